@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "crosswarp/dtype.hpp"
+#include "crosswarp/export.hpp"
+#include "crosswarp/scalar.hpp"
+
+namespace crosswarp {
+
+using Shape = std::vector<std::int64_t>;
+
+/// Steps between neighbours on each axis, in elements. They may be zero or negative.
+using Strides = std::vector<std::int64_t>;
+
+struct ViewOptions {
+  Strides strides{};              ///< Empty means row-major.
+  std::shared_ptr<void> owner{};  ///< Kept alive for as long as the array or a copy of it is.
+  bool read_only = false;
+};
+
+/// A handle to an n-dimensional array. Copies of the handle share the elements.
+class CROSSWARP_API Array {
+ public:
+  static Array empty(Shape shape, Dtype dtype);
+  static Array zeros(Shape shape, Dtype dtype);
+  static Array full(Shape shape, Scalar value, Dtype dtype);
+
+  /// Uses the caller's memory without a copy. `data` points at the element whose indices are all 0.
+  static Array view(void* data, Shape shape, Dtype dtype, ViewOptions options = {});
+
+  /// A 1-d view of a vector, span or array; read-only if its elements are const.
+  template <std::ranges::contiguous_range Range>
+    requires std::ranges::borrowed_range<Range>
+  static Array view(Range&& elements) {
+    using T = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
+    return view(const_cast<std::remove_const_t<T>*>(std::ranges::data(elements)),
+                {static_cast<std::int64_t>(std::ranges::size(elements))}, dtype_of<T>(),
+                {.read_only = std::is_const_v<T>});
+  }
+
+  /// A 1-d array that owns a copy of the elements.
+  template <std::ranges::contiguous_range Range>
+  static Array copy_of(const Range& elements) {
+    return view(elements).copy();
+  }
+
+  Dtype dtype() const;
+  const Shape& shape() const;
+  const Strides& strides() const;
+  std::size_t ndim() const;
+  std::int64_t size() const;
+  std::size_t nbytes() const;
+  bool is_row_contiguous() const;
+  bool is_read_only() const;
+  void* data() const;
+
+  /// The elements in place. Throws LaunchError unless the array is row-contiguous and holds T.
+  template <class T>
+  std::span<T> elements() const {
+    return {static_cast<T*>(checked_data(dtype_of<T>(), !std::is_const_v<T>)),
+            static_cast<std::size_t>(size())};
+  }
+
+  /// A new row-contiguous array with the same values.
+  Array copy() const;
+
+  /// A new row-contiguous array with each value converted.
+  Array astype(Dtype dtype) const;
+
+  /// The same elements in another shape: a view if the array is row-contiguous, else a copy.
+  Array reshape(Shape shape) const;
+
+ private:
+  struct State;
+  explicit Array(std::shared_ptr<const State> state);
+  void* checked_data(Dtype dtype, bool for_writing) const;
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace crosswarp

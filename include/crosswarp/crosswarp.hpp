@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "crosswarp/array.hpp"
+#include "crosswarp/body_kernel.hpp"
+#include "crosswarp/cache.hpp"
+#include "crosswarp/device.hpp"
+#include "crosswarp/dtype.hpp"
+#include "crosswarp/error.hpp"
+#include "crosswarp/kernel.hpp"
+#include "crosswarp/launch.hpp"
+#include "crosswarp/module.hpp"
+#include "crosswarp/scalar.hpp"
+
+namespace crosswarp {
+
+CROSSWARP_API std::string_view version();
+
+}  // namespace crosswarp

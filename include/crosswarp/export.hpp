@@ -1,0 +1,3 @@
+#pragma once
+
+#define CROSSWARP_API __attribute__((visibility("default")))

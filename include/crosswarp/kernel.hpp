@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "crosswarp/array.hpp"
+#include "crosswarp/dtype.hpp"
+#include "crosswarp/export.hpp"
+#include "crosswarp/launch.hpp"
+#include "crosswarp/scalar.hpp"
+
+namespace crosswarp {
+
+enum class ParameterKind : std::uint8_t {
+  array,         ///< A pointer. Takes an array.
+  value,         ///< A reference. Takes a number, an array with the components, or bytes.
+  group_memory,  ///< A `threadgroup` pointer or reference. Takes a size in bytes, or nothing.
+};
+
+/// A parameter that the caller supplies. Positions such as the thread's index are not listed.
+struct Parameter {
+  std::string name;
+  std::string type;  ///< As the kernel's language spells it: "device float4*".
+  ParameterKind kind = ParameterKind::array;
+  std::optional<Dtype> dtype;       ///< Of a scalar, or a vector's components. None for a struct.
+  std::uint32_t components = 1;     ///< 3 for float3, 16 for float4x4.
+  std::uint64_t element_bytes = 1;  ///< 16 for float3, 12 for packed_float3, 1 for void.
+  std::uint32_t alignment = 1;
+  bool written = false;  ///< Whether the kernel may change it.
+};
+
+struct KernelInfo {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::uint32_t max_group_size = 0;
+  std::uint32_t best_group_size = 0;
+  std::uint64_t shared_bytes = 0;   ///< Group memory that the kernel declares.
+  std::uint64_t private_bytes = 0;  ///< Local arrays that stay in memory, for each thread.
+};
+
+/// One argument of a launch: an array, a number, or the bytes of a struct.
+struct Argument {
+  using Bytes = std::span<const std::byte>;
+
+  Argument(Array array) : value(std::move(array)) {}
+  Argument(Bytes bytes) : value(bytes) {}
+  template <std::convertible_to<Scalar> T>
+  Argument(T number) : value(Scalar(number)) {}
+
+  std::variant<Array, Scalar, Bytes> value;
+  std::string name;  ///< Empty for an argument given by position.
+};
+
+/// An argument given by the parameter's name. These follow the ones given by position.
+inline Argument named(std::string name, Argument argument) {
+  argument.name = std::move(name);
+  return argument;
+}
+
+enum class CodeFormat : std::uint8_t { llvm, assembly };
+
+/// A kernel of a module. It may be called from many threads at once.
+class CROSSWARP_API Kernel {
+ public:
+  /// Runs the kernel and waits for it. Arrays are changed in place.
+  void operator()(std::span<const Argument> arguments, const LaunchOptions& options) const;
+  void operator()(std::initializer_list<Argument> arguments, const LaunchOptions& options) const {
+    (*this)(std::span(arguments.begin(), arguments.size()), options);
+  }
+
+  const std::string& name() const;
+  KernelInfo info(std::string_view device = {}) const;
+
+  /// The sizes that a launch of `total_threads` with no `group_size` gets.
+  LaunchConfig launch_config(Size3 total_threads, std::string_view device = {}) const;
+
+  /// The CPU code for whole groups of `group_size` (default: the best size), for people to read.
+  std::string code(CodeFormat format, std::optional<Size3> group_size = {}) const;
+
+  struct State;
+  explicit Kernel(std::shared_ptr<State> state);
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace crosswarp

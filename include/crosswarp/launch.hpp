@@ -1,0 +1,43 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace crosswarp {
+
+/// A count on up to three axes. It is signed so that a negative count is reported, not wrapped.
+struct Size3 {
+  std::int64_t x = 1;
+  std::int64_t y = 1;
+  std::int64_t z = 1;
+
+  constexpr Size3() = default;
+
+  template <std::integral X, std::integral Y = int, std::integral Z = int>
+  constexpr Size3(X on_x, Y on_y = 1, Z on_z = 1)
+      : x(static_cast<std::int64_t>(on_x)),
+        y(static_cast<std::int64_t>(on_y)),
+        z(static_cast<std::int64_t>(on_z)) {}
+
+  constexpr std::int64_t operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  constexpr std::int64_t& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  friend constexpr bool operator==(const Size3&, const Size3&) = default;
+};
+
+/// Give exactly one of `total_threads` and `groups`.
+struct LaunchOptions {
+  std::optional<Size3> total_threads{};  ///< Exactly this many threads; edge groups are smaller.
+  std::optional<Size3> groups{};
+  std::optional<Size3> group_size{};  ///< Left out, it is chosen for the kernel and the device.
+  std::int64_t shared_bytes = 0;      ///< For each group-memory parameter that has no argument.
+  std::string device{};               ///< Empty: CROSSWARP_DEVICE, else where the arrays live.
+};
+
+struct LaunchConfig {
+  Size3 groups;
+  Size3 group_size;
+};
+
+}  // namespace crosswarp

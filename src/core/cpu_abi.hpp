@@ -1,0 +1,65 @@
+// The contract between the CPU code generator and the runtime that loads and calls its code.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace crosswarp::cpu {
+
+/// Below this size, offsets into a buffer are computed in 32 bits.
+inline constexpr std::uint64_t large_buffer_bytes = (1ULL << 31) - (1ULL << 24);
+
+enum class Layout : std::uint8_t {
+  fixed,    ///< Threads fill warps as in a group of exactly `Variant::group_size`.
+  line,     ///< Groups have one row, whose length is read at run time.
+  general,  ///< Each group's own size, read at run time, orders its threads.
+};
+
+/// The facts about a launch that its code is specialised on.
+struct Variant {
+  Layout layout = Layout::fixed;
+  std::array<std::uint32_t, 3> group_size{};  ///< Zeros unless the layout is fixed.
+  bool edge_groups = false;           ///< Some groups may be smaller than the launch's group size.
+  bool large_buffers = false;         ///< Some argument spans `large_buffer_bytes` or more.
+  bool private_accumulators = false;  ///< Each worker has its own table for every accumulator.
+
+  friend bool operator==(const Variant&, const Variant&) = default;
+};
+
+struct Sizes {
+  std::array<std::uint32_t, 3> groups;
+  std::array<std::uint32_t, 3> group_size;
+  std::array<std::uint32_t, 3> total_threads;
+};
+
+/// One for each parameter. Group memory and private accumulators point at the worker's own copy.
+struct Buffer {
+  void* data;
+  std::uint64_t bytes;
+};
+
+inline constexpr std::uint64_t scratch_alignment = 64;
+
+/// Runs groups [first, first + count), numbered with x fastest. `scratch` is the worker's own.
+using Entry = void (*)(const Sizes* sizes, const Buffer* buffers, void* scratch,
+                       std::uint64_t first, std::uint64_t count);
+
+/// The loader adds an address to the 64-bit word at `offset`.
+struct Fixup {
+  std::uint64_t offset = 0;
+  std::string symbol;  ///< A function of the C or compiler runtime; empty for the image's start.
+};
+
+/// Linked, position-independent code and constants. It is never written once it is loaded.
+struct Image {
+  std::string bytes;  ///< To be copied to the start of a page.
+  std::vector<Fixup> fixups;
+  std::uint64_t entry_offset = 0;
+  std::uint64_t scratch_bytes = 0;
+  std::uint64_t stack_bytes = 0;   ///< The entry's frame, at most.
+  std::uint32_t batch_groups = 1;  ///< Calls run best with a multiple of this many groups.
+};
+
+}  // namespace crosswarp::cpu

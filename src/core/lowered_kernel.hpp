@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "crosswarp/kernel.hpp"
+
+namespace crosswarp {
+
+/// What the source says about a kernel.
+struct Signature {
+  std::string name;
+  std::string location;               ///< "file:line:column" of the declaration.
+  std::vector<Parameter> parameters;  ///< `written` is set from the code, by `ir::finish_kernel`.
+  std::uint32_t max_group_size = 0;   ///< The kernel's own limit; 0 if it states none.
+};
+
+/// A buffer that the kernel only ever adds to, atomically, ignoring the old values.
+struct Accumulator {
+  std::uint32_t parameter = 0;
+  Dtype dtype = Dtype::float32;  ///< float32, uint32 or uint64; signed sums wrap alike.
+};
+
+/// What the code does, as far as launching it depends on that.
+struct KernelTraits {
+  bool sees_groups = false;  ///< Its results can depend on how threads are grouped.
+  bool sees_warps = false;   ///< They can depend on the order of threads within a group, too.
+  bool has_loops = false;
+  std::uint64_t instructions = 0;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t private_bytes = 0;
+  std::vector<Accumulator> accumulators;
+};
+
+/// One kernel as kernel IR (docs/kernel-ir.md): what every back end starts from.
+struct LoweredKernel {
+  Signature signature;
+  KernelTraits traits;
+  std::string bitcode;
+  std::string error;  ///< If set, the kernel is refused with this message; its file's others run.
+};
+
+}  // namespace crosswarp
