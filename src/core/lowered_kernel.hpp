@@ -11,9 +11,10 @@ namespace crosswarp {
 /// What the source says about a kernel.
 struct Signature {
   std::string name;
-  std::string location;               ///< "file:line:column" of the declaration.
-  std::vector<Parameter> parameters;  ///< `written` is set from the code, by `ir::finish_kernel`.
-  std::uint32_t max_group_size = 0;   ///< The kernel's own limit; 0 if it states none.
+  std::string location;  ///< "file:line:column" of the declaration.
+  /// The front end sets `written` unless the type is const; `ir::finish_kernel` refines it.
+  std::vector<Parameter> parameters;
+  std::uint32_t max_group_size = 0;  ///< The kernel's own limit; 0 if it states none.
 };
 
 /// A buffer that the kernel only ever adds to, atomically, ignoring the old values.

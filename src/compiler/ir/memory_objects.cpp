@@ -1,0 +1,71 @@
+#include "compiler/ir/memory_objects.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+#include "compiler/ir/intrinsics.hpp"
+
+namespace crosswarp::ir {
+
+llvm::Use* address_operand(llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::StoreInst>(instruction)) return &instruction.getOperandUse(1);
+  if (llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+    return &instruction.getOperandUse(0);
+  }
+  return nullptr;
+}
+
+llvm::Type* accessed_type(const llvm::Instruction& access) {
+  if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) return llvm::getLoadStoreType(&access);
+  return access.getOperand(1)->getType();
+}
+
+llvm::Value* object_of(llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*, 2> objects;
+  llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+  llvm::erase_if(objects, llvm::IsaPred<llvm::UndefValue>);
+  if (objects.size() != 1 ||
+      !llvm::isa<llvm::Argument, llvm::GlobalVariable, llvm::AllocaInst>(objects.front())) {
+    return nullptr;
+  }
+  return const_cast<llvm::Value*>(objects.front());
+}
+
+ObjectUses uses_of(llvm::Value& object) {
+  ObjectUses uses;
+  llvm::SetVector<llvm::Value*> pointers;
+  pointers.insert(&object);
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    for (llvm::Use& use : pointers[next]->uses()) {
+      llvm::User* user = use.getUser();
+      auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+      if (instruction && address_operand(*instruction) == &use) {
+        uses.accesses.push_back(instruction);
+      } else if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode,
+                           llvm::SelectInst, llvm::FreezeInst>(user)) {
+        pointers.insert(user);
+      } else if (!llvm::isa<llvm::ICmpInst, llvm::LifetimeIntrinsic>(user)) {
+        uses.escapes = true;
+      }
+    }
+  }
+  return uses;
+}
+
+bool is_group_memory(const llvm::Value& object) {
+  return object.getType()->getPointerAddressSpace() == group_space;
+}
+
+llvm::SmallVector<llvm::GlobalVariable*> group_arrays(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalVariable*> arrays;
+  for (llvm::GlobalVariable& global : module.globals()) {
+    global.removeDeadConstantUsers();
+    if (is_group_memory(global) && !global.use_empty()) arrays.push_back(&global);
+  }
+  return arrays;
+}
+
+}  // namespace crosswarp::ir

@@ -1,0 +1,31 @@
+// Which buffer, group array or private array an access touches.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/Instructions.h>
+
+namespace crosswarp::ir {
+
+/// The pointer operand of a load, store or atomic; null for any other instruction.
+llvm::Use* address_operand(llvm::Instruction& instruction);
+
+/// The type that a load, store or atomic moves.
+llvm::Type* accessed_type(const llvm::Instruction& access);
+
+/// The one argument, global or alloca that `pointer` is derived from; null if that is not certain.
+llvm::Value* object_of(llvm::Value* pointer);
+
+struct ObjectUses {
+  llvm::SmallVector<llvm::Instruction*> accesses;
+  bool escapes = false;  ///< The pointer is stored or made an integer: there may be other accesses.
+};
+
+ObjectUses uses_of(llvm::Value& object);
+
+/// Whether `object` is a group array or a `threadgroup` parameter.
+bool is_group_memory(const llvm::Value& object);
+
+/// The group arrays that the module still uses.
+llvm::SmallVector<llvm::GlobalVariable*> group_arrays(llvm::Module& module);
+
+}  // namespace crosswarp::ir

@@ -1,0 +1,57 @@
+#include "compiler/ir/refusal.hpp"
+
+#include <fmt/core.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instruction.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+#include "crosswarp/error.hpp"
+
+namespace crosswarp::ir {
+namespace {
+
+constexpr const char* location_key = "cw.location";
+
+[[noreturn]] void fail_at(const std::string& location, const std::string& message) {
+  throw CompileError(fmt::format("{}: error: {}", location, message));
+}
+
+}  // namespace
+
+void set_kernel_location(llvm::Function& kernel, const std::string& location) {
+  llvm::LLVMContext& context = kernel.getContext();
+  kernel.getParent()
+      ->getOrInsertNamedMetadata(location_key)
+      ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, location)));
+}
+
+void refuse(const llvm::Instruction& where, const std::string& message) {
+  for (const llvm::DILocation* at = where.getDebugLoc(); at; at = at->getInlinedAt()) {
+    if (at->getLine() == 0 || at->getFilename().starts_with(library_root)) continue;
+    fail_at(fmt::format("{}:{}:{}", at->getFilename().str(), at->getLine(), at->getColumn()),
+            message);
+  }
+  refuse(*where.getFunction(), message);
+}
+
+void refuse(const llvm::Function& kernel, const std::string& message) {
+  const llvm::MDNode* node = kernel.getParent()->getNamedMetadata(location_key)->getOperand(0);
+  fail_at(llvm::cast<llvm::MDString>(node->getOperand(0))->getString().str(), message);
+}
+
+void internal_error(const std::string& what) {
+  throw CompileError(fmt::format(
+      "internal compiler error: {}\n  this is a bug in Crosswarp; please report it with the kernel",
+      what));
+}
+
+void verify(const llvm::Function& function, const char* step) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyFunction(function, &stream)) {
+    internal_error(fmt::format("{} left invalid code: {:.1000}", step, problems));
+  }
+}
+
+}  // namespace crosswarp::ir

@@ -1,0 +1,106 @@
+#include "compiler/ir/traits.hpp"
+
+#include <fmt/core.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/ir/intrinsics.hpp"
+#include "compiler/ir/memory_objects.hpp"
+#include "compiler/ir/refusal.hpp"
+#include "compiler/ir/simplify.hpp"
+#include "core/limits.hpp"
+
+namespace crosswarp::ir {
+namespace {
+
+std::optional<Dtype> accumulated_dtype(llvm::Instruction& access, const llvm::Argument& buffer) {
+  const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
+  if (!atomic || !atomic->use_empty() || object_of(*address_operand(access)) != &buffer) return {};
+  using enum llvm::AtomicRMWInst::BinOp;
+  const auto operation = atomic->getOperation();
+  if ((operation == FAdd || operation == FSub) && atomic->getType()->isFloatTy()) {
+    return Dtype::float32;
+  }
+  if (operation != Add && operation != Sub) return {};
+  if (atomic->getType()->isIntegerTy(32)) return Dtype::uint32;
+  if (atomic->getType()->isIntegerTy(64)) return Dtype::uint64;
+  return {};
+}
+
+std::optional<Dtype> accumulated_dtype(const ObjectUses& uses, const llvm::Argument& buffer) {
+  if (uses.escapes || uses.accesses.empty() || is_group_memory(buffer)) return {};
+  const std::optional<Dtype> dtype = accumulated_dtype(*uses.accesses.front(), buffer);
+  const bool all_alike = llvm::all_of(uses.accesses, [&](llvm::Instruction* access) {
+    return accumulated_dtype(*access, buffer) == dtype;
+  });
+  return all_alike ? dtype : std::nullopt;
+}
+
+void analyse_parameters(llvm::Function& kernel, std::vector<Parameter>& parameters,
+                        KernelTraits& traits) {
+  const auto writes = [](llvm::Instruction* access) { return !llvm::isa<llvm::LoadInst>(access); };
+  for (llvm::Argument& argument : kernel.args()) {
+    const ObjectUses uses = uses_of(argument);
+    Parameter& parameter = parameters.at(argument.getArgNo());
+    // Where the code cannot tell, the front end's reading of `const` stands.
+    parameter.written = llvm::any_of(uses.accesses, writes) || (uses.escapes && parameter.written);
+    if (const auto dtype = accumulated_dtype(uses, argument)) {
+      traits.accumulators.push_back({.parameter = argument.getArgNo(), .dtype = *dtype});
+    }
+    if (is_group_memory(argument) && !argument.use_empty()) traits.sees_groups = true;
+  }
+}
+
+void note_intrinsic(Intrinsic kind, KernelTraits& traits) {
+  if (kind == Intrinsic::none || kind == Intrinsic::global_id || kind == Intrinsic::total_threads) {
+    return;
+  }
+  traits.sees_groups = true;
+  traits.sees_warps |= is_warp_operation(kind) || kind == Intrinsic::local_index ||
+                       kind == Intrinsic::lane || kind == Intrinsic::warp;
+}
+
+void add_private_array(llvm::AllocaInst& array, KernelTraits& traits) {
+  const auto size = array.getAllocationSize(array.getDataLayout());
+  // An alloca has no line of its own.
+  const llvm::Instruction& use = array.use_empty() ? array : *array.user_back();
+  if (!size) refuse(use, "an array's size must be a constant");
+  traits.private_bytes = llvm::SaturatingAdd<std::uint64_t>(traits.private_bytes, *size);
+  if (traits.private_bytes > max_private_bytes) {
+    refuse(use, fmt::format("local arrays need {} bytes for each thread, but the limit is {}; pass "
+                            "a device buffer instead",
+                            traits.private_bytes, max_private_bytes));
+  }
+}
+
+void add_group_arrays(llvm::Function& kernel, KernelTraits& traits) {
+  for (const llvm::GlobalVariable* array : group_arrays(*kernel.getParent())) {
+    traits.sees_groups = true;
+    traits.shared_bytes = llvm::SaturatingAdd<std::uint64_t>(
+        traits.shared_bytes, kernel.getDataLayout().getTypeAllocSize(array->getValueType()));
+  }
+  if (traits.shared_bytes > max_shared_bytes) {
+    refuse(kernel, fmt::format("the kernel declares {} bytes of group memory, but the limit is {}; "
+                               "use smaller tiles",
+                               traits.shared_bytes, max_shared_bytes));
+  }
+}
+
+}  // namespace
+
+KernelTraits analyse_kernel(llvm::Function& kernel, std::vector<Parameter>& parameters) {
+  KernelTraits traits;
+  traits.has_loops = has_loops(kernel);
+  traits.instructions = kernel.getInstructionCount();
+  analyse_parameters(kernel, parameters, traits);
+  add_group_arrays(kernel, traits);
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    note_intrinsic(intrinsic_called(instruction), traits);
+    if (auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+      add_private_array(*array, traits);
+    }
+  }
+  return traits;
+}
+
+}  // namespace crosswarp::ir

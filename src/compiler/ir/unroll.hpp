@@ -1,0 +1,15 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace crosswarp::ir {
+
+// Fully unrolls the innermost loops that are short, or whose unrolling makes a private array's
+// indices or a shuffle's lanes constant. `#pragma unroll` is not obeyed: on a CPU each instruction
+// becomes several, and long unrolled code compiles slowly and runs no faster.
+// Needs simplified loops in LCSSA form. Returns whether it unrolled any.
+bool unroll_small_loops(llvm::Function& function);
+
+}  // namespace crosswarp::ir
