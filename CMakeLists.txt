@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(crosswarp VERSION 0.1.0 LANGUAGES C CXX)
 
-option(CROSSWARP_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSWARP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -28,4 +28,5 @@ add_subdirectory(src/compiler)
 if(CROSSWARP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

@@ -1,0 +1,38 @@
+# One worker program for each contender. A peer whose libraries are absent is left out, and the
+# benchmark names it as missing.
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+find_path(OPENCL_CPP_INCLUDE_DIR CL/opencl.hpp)
+find_library(OPENCL_LIBRARY OpenCL)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_custom_target(crosswarp_bench)
+
+add_library(bench_worker STATIC workers/worker.cpp)
+target_include_directories(bench_worker PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(bench_worker PRIVATE nlohmann_json::nlohmann_json)
+
+function(add_bench_worker name)
+  add_executable(${name}_worker workers/${name}.cpp ${ARGN})
+  target_link_libraries(${name}_worker PRIVATE bench_worker)
+  add_dependencies(crosswarp_bench ${name}_worker)
+endfunction()
+
+if(TARGET crosswarp)
+  add_bench_worker(crosswarp)
+  target_link_libraries(crosswarp_worker PRIVATE crosswarp)
+endif()
+
+if(OPENCL_CPP_INCLUDE_DIR AND OPENCL_LIBRARY)
+  add_bench_worker(opencl)
+  target_include_directories(opencl_worker SYSTEM PRIVATE ${OPENCL_CPP_INCLUDE_DIR})
+  target_link_libraries(opencl_worker PRIVATE ${OPENCL_LIBRARY})
+endif()
+
+if(OpenMP_CXX_FOUND)
+  file(GLOB hand_sources CONFIGURE_DEPENDS workloads/*/by_hand.cpp)
+  add_bench_worker(by_hand ${hand_sources})
+  target_link_libraries(by_hand_worker PRIVATE OpenMP::OpenMP_CXX)
+  # As in our default maths mode: IEEE results and no errno.
+  target_compile_options(by_hand_worker PRIVATE -O3 -march=native -fno-math-errno)
+endif()

@@ -1,0 +1,70 @@
+"""Times Crosswarp beside its peers, and prints the tables as Markdown."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from bench.harness import report
+from bench.harness.contenders import FAMILIES, Session
+from bench.harness.rows import measure, select_rows
+from bench.harness.targets import judge
+from bench.workloads import all_rows
+
+ROOT = Path(__file__).resolve().parent.parent
+FAMILY_NAMES = [contender.name for contender in FAMILIES]
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("filter", nargs="?", default="", help="names of rows or tables, or parts, with commas")
+    add("--json", type=Path, metavar="FILE", help="also write the results to this file")
+    add("--only", default=",".join(FAMILY_NAMES), help="the contenders (default: %(default)s)")
+    add("--rounds", type=int, default=7, help="turns for each contender (default: %(default)s)")
+    add("--list", action="store_true", help="name the rows, and run nothing")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="CMake's build folder")
+    add("--pocl", type=Path, default=ROOT / ".deps/pocl", metavar="DIR", help="where PoCL is")
+    options = parser.parse_args()
+    options.only = options.only.split(",")
+    for name in options.only:
+        if name not in FAMILY_NAMES:
+            parser.error(f"--only takes {', '.join(FAMILY_NAMES)}, not '{name}'")
+    if options.rounds < 1:
+        parser.error(f"--rounds must be 1 or more, not {options.rounds}")
+    if options.json and (options.json.is_dir() or not os.access(options.json.parent, os.W_OK)):
+        parser.error(f"--json needs a file in a folder that can be written, not '{options.json}'")
+    try:
+        options.rows = select_rows(all_rows(), options.filter)
+    except ValueError as error:
+        parser.error(str(error))
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    if options.list:
+        for row in options.rows:
+            print(f"{row.name:20}{row.table.name:11}{row.title}")
+        return 0
+    with tempfile.TemporaryDirectory(prefix="crosswarp-bench-") as scratch:
+        session = Session(
+            options.build.resolve(), options.pocl.resolve(), Path(scratch), options.only
+        )
+        descriptions = [session.describe(c) for c in FAMILIES if c.name in options.only]
+        results = []
+        for row in options.rows:
+            results.append(measure(row, session, options.rounds))
+            print(report.progress(results[-1]), file=sys.stderr)
+    verdicts = judge(all_rows(), results)
+    print(f"\n{report.markdown(descriptions, results, verdicts)}")
+    if options.json:
+        text = json.dumps(report.as_json(descriptions, results, verdicts), indent=2)
+        options.json.write_text(text + "\n")
+    return 1 if any(result.failures for result in results) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,131 @@
+"""Results as Markdown and as JSON."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from bench.harness.contenders import Contender
+from bench.harness.rows import Result
+from bench.harness.targets import Verdict
+
+
+def markdown(
+    descriptions: Sequence[str], results: Sequence[Result], verdicts: Sequence[Verdict]
+) -> str:
+    sections = ["\n".join(f"- {line}" for line in descriptions)]
+    sections.append("Times are the minimum, with the median in brackets. Ratios are of minimums.")
+    for _, group in itertools.groupby(results, key=lambda result: result.row.table.name):
+        sections.append(_results_table(list(group)))
+    if any(verdict.value for verdict in verdicts):
+        sections.append(
+            _table(["Target", "Measured", "First", "Then"], [_target_line(v) for v in verdicts])
+        )
+    return "\n\n".join(sections)
+
+
+def progress(result: Result) -> str:
+    parts = [
+        f"{c.title} {duration(t.minimum)}" + (f" ({t.setting})" if t.setting else "")
+        for c, t in result.timings.items()
+    ]
+    parts += [f"{contender.title} FAILED: {why}" for contender, why in result.failures.items()]
+    return f"{result.row.name}: {'; '.join(parts) or 'no contender'}"
+
+
+def as_json(
+    descriptions: Sequence[str], results: Sequence[Result], verdicts: Sequence[Verdict]
+) -> dict[str, Any]:
+    return {
+        "contenders": descriptions,
+        "rows": [_result_json(result) for result in results],
+        "targets": [_verdict_json(verdict) for verdict in verdicts],
+    }
+
+
+def duration(seconds: float) -> str:
+    value, unit = (seconds * 1e6, "µs") if seconds < 1e-3 else (seconds * 1e3, "ms")
+    return f"{_three_digits(value)} {unit}"
+
+
+def _three_digits(value: float) -> str:
+    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def _factor(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{_three_digits(ratio)}×"
+
+
+def _table(header: list[str], lines: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
+    rule = ["-" * width for width in widths]
+    return "\n".join(
+        "| "
+        + " | ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True))
+        + " |"
+        for line in [header, rule, *lines]
+    )
+
+
+def _results_table(results: list[Result]) -> str:
+    table = results[0].row.table
+    header = [table.title, *(c.title for c in table.contenders), *(r.title for r in table.ratios)]
+    lines = [
+        [
+            result.row.title,
+            *(_time_cell(result, contender) for contender in table.contenders),
+            *(_factor(result.ratio(ratio)) for ratio in table.ratios),
+        ]
+        for result in results
+    ]
+    return _table(header, lines)
+
+
+def _time_cell(result: Result, contender: Contender) -> str:
+    if timing := result.timings.get(contender):
+        return f"{duration(timing.minimum)} ({duration(timing.median)})"
+    if contender in result.failures:
+        return "FAILED"
+    return "missing" if contender in result.missing else "-"
+
+
+def _target_line(verdict: Verdict) -> list[str]:
+    target = verdict.target
+    measured = _factor(verdict.value)
+    if 0 < verdict.measured_rows < verdict.total_rows:
+        measured += f" ({verdict.measured_rows} of {verdict.total_rows} rows)"
+    words = {True: "met", False: "missed", None: "not judged"}
+    bound = "≤" if target.is_ceiling else "≥"
+    goals = [
+        f"{bound} {goal:g}×: {words[verdict.meets(goal)]}" for goal in (target.first, target.then)
+    ]
+    return [target.title, measured, *goals]
+
+
+def _result_json(result: Result) -> dict[str, Any]:
+    return {
+        "name": result.row.name,
+        "title": result.row.title,
+        "table": result.row.table.name,
+        "seconds": {
+            contender.name: {
+                "minimum": timing.minimum,
+                "median": timing.median,
+                "samples": len(timing.samples),
+                "setting": timing.setting,
+            }
+            for contender, timing in result.timings.items()
+        },
+        "ratios": {ratio.title: result.ratio(ratio) for ratio in result.row.table.ratios},
+        "missing": {contender.name: why for contender, why in result.missing.items()},
+        "failures": {contender.name: why for contender, why in result.failures.items()},
+    }
+
+
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+    target = verdict.target
+    return {
+        "title": target.title,
+        "value": verdict.value,
+        "first": {"goal": target.first, "met": verdict.meets(target.first)},
+        "then": {"goal": target.then, "met": verdict.meets(target.then)},
+    }

@@ -1,0 +1,73 @@
+"""The project's speed targets, each with a first goal and a later one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from bench.harness.kernel_rows import SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
+from bench.harness.rows import Ratio, Result, Row, select_rows
+
+
+@dataclass(frozen=True)
+class Target:
+    title: str
+    rows: str
+    """A filter, as on the command line."""
+    ratio: Ratio
+    first: float
+    then: float
+    combine: Callable[[list[float]], float] = min
+    is_ceiling: bool = False
+
+    def is_met(self, value: float, goal: float) -> bool:
+        return value <= goal if self.is_ceiling else value >= goal
+
+
+TARGETS = [
+    Target("Speed over PoCL, geometric mean", "kernels", SPEED_OVER_POCL, 3, 8, geometric_mean),
+    Target("Speed over PoCL, worst row", "kernels", SPEED_OVER_POCL, 1, 1.5),
+    Target(
+        "Time over hand C++, geometric mean",
+        "kernels",
+        TIME_OVER_HAND,
+        4,
+        1.5,
+        geometric_mean,
+        is_ceiling=True,
+    ),
+    Target("Empty launch, speed over PoCL", "empty_launch", SPEED_OVER_POCL, 5, 20),
+    Target("New kernel, speed over PoCL", "new_kernel", SPEED_OVER_POCL, 1, 4),
+    Target("New kernel in a new process, speed over PoCL", "first_kernel", SPEED_OVER_POCL, 1, 4),
+    Target(
+        "Cached kernel in a new process, speed over PoCL", "cached_kernel", SPEED_OVER_POCL, 3, 10
+    ),
+    Target("Two threads over one, worst compute-bound row", "scaling", TWO_OVER_ONE, 1.8, 1.9),
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    target: Target
+    value: float | None
+    """Over the rows that were measured."""
+    measured_rows: int
+    total_rows: int
+
+    def meets(self, goal: float) -> bool | None:
+        """None unless every row of the target was measured."""
+        if self.value is None or self.measured_rows < self.total_rows:
+            return None
+        return self.target.is_met(self.value, goal)
+
+
+def judge(all_rows: Sequence[Row], results: Sequence[Result]) -> list[Verdict]:
+    """A verdict on each target that one of the results bears on."""
+    verdicts = []
+    for target in TARGETS:
+        names = {row.name for row in select_rows(all_rows, target.rows)}
+        ratios = [result.ratio(target.ratio) for result in results if result.row.name in names]
+        measured = [ratio for ratio in ratios if ratio is not None]
+        if ratios:
+            value = target.combine(measured) if measured else None
+            verdicts.append(Verdict(target, value, len(measured), len(names)))
+    return verdicts

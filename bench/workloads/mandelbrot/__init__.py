@@ -1,0 +1,38 @@
+import numpy as np
+
+from bench.harness.job import Array, Job, Output
+from bench.harness.kernel_rows import kernel_row, scaling_row
+
+SIZE = 2048
+MAX_STEPS = 256
+
+
+def count_steps(c: Array) -> Array:
+    steps = np.full(c.size, MAX_STEPS)
+    pixels = np.arange(c.size)
+    z = np.zeros_like(c)
+    for step in range(MAX_STEPS):
+        inside = np.abs(z) <= 2
+        if not inside.all():
+            steps[pixels[~inside]] = step
+            pixels, z, c = pixels[inside], z[inside], c[inside]
+        z = z * z + c
+    return steps
+
+
+def job() -> Job:
+    axis = 3 * np.arange(SIZE) / SIZE
+    plane = ((axis - 2) + 1j * (axis[:, None] - 1.5)).astype(np.complex64)
+    expected = np.concatenate([count_steps(strip) for strip in plane.reshape(64, -1)])
+    # Orbits at the set's edge are chaotic: there the count depends on which products are fused.
+    steps = Output(expected, np.int32, share_may_differ=0.002)
+    return Job(
+        __file__,
+        "mandelbrot",
+        [steps, np.uint32(SIZE), np.int32(MAX_STEPS)],
+        total_threads=(SIZE, SIZE),
+    )
+
+
+TITLE = "Mandelbrot 2048², 256 steps"
+ROWS = [kernel_row("mandelbrot", TITLE, job), scaling_row("mandelbrot", TITLE, job)]
