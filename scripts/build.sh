@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2154 # ./dev sets root, and toolchain.sh the tools.
+# Builds in build/ with Clang, Ninja, lld and ccache.
+
+configure() {
+  local record=$root/build/configured-by-dev
+  local options=(
+    -S "$root" -B "$root/build" -G Ninja
+    "-DCMAKE_C_COMPILER=$cc" "-DCMAKE_CXX_COMPILER=$cxx"
+    -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache
+    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
+    "${toolchain_options[@]}"
+  )
+  if [[ -f $root/build/build.ninja && -f $record && $(<"$record") == "${options[*]}" ]]; then
+    return
+  fi
+  cmake --fresh --log-level=WARNING "${options[@]}"
+  echo "${options[*]}" >"$record"
+}
+
+# build TARGET
+build() {
+  configure
+  cmake --build "$root/build" --target "$1" -- -k 0 || fail "the build failed"
+}

@@ -1,0 +1,52 @@
+# shellcheck shell=bash disable=SC2154 # ./dev sets root, and toolchain.sh the tools.
+# The formatters, the linters and the type checker. These functions run in the project's root.
+
+# sources REGEX: the project's files whose paths match, each ended by a NUL.
+sources() {
+  find . \( -path './.*' -o -path './build*' -o -path ./dist \) -prune -o \
+    -type f -regextype posix-extended -regex "\./($1)" -printf '%P\0'
+}
+
+# Kernels under tests/ are left as they are: their bytes and line numbers are what is tested.
+formatted_sources() {
+  sources '.*\.(c|h|cpp|hpp)|(bench|examples)/.*\.metal|src/kernel_lib/([^.]*|.*\.metal)'
+}
+
+check_format() { formatted_sources | xargs -0 "$clang_format" --dry-run --Werror; }
+
+# The largest files go first, so that no core is left to finish alone. Each one's findings are
+# printed together.
+check_tidy() {
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  sources '.*\.(c|cpp)' | xargs -0 ls --zero -S | xargs -0 -n 1 -P "$(nproc)" bash -c \
+    'findings=$("$0" -p build --quiet "$1" 2>&1) || { echo "$findings"; exit 1; }' "$clang_tidy"
+}
+
+check_types() {
+  sources '.*\.pyi?' | grep -zv '^tests/' | xargs -0 .venv/bin/python -m mypy
+}
+
+check_shell() { sources '.*\.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }
+
+run_lint() {
+  use_toolchain lint
+  use_venv
+  build all # clang-tidy reads the headers that the build generates.
+  cd "$root" || exit
+  check clang-format check_format
+  check "ruff format" .venv/bin/ruff format --check --quiet .
+  check "ruff check" .venv/bin/ruff check --quiet .
+  check mypy check_types
+  check shellcheck check_shell
+  check clang-tidy check_tidy
+  report_checks
+}
+
+run_format() {
+  use_toolchain lint
+  use_venv
+  cd "$root" || exit
+  formatted_sources | xargs -0 "$clang_format" -i
+  .venv/bin/ruff check --quiet --select I --fix .
+  .venv/bin/ruff format --quiet .
+}

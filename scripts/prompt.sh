@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# How ./dev talks to its user.
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+wrong_call() {
+  say "$@"
+  usage >&2
+  exit 2
+}
+
+has() { command -v "$1" >/dev/null; }
+
+is_root() { [[ $(id -u) == 0 ]]; }
+
+# may_install WHAT: says what will be installed, and succeeds if the user agrees.
+may_install() {
+  say "will install $*"
+  if is_root || [[ -n ${CI-} ]]; then return; fi
+  local answer=
+  printf 'Go ahead? [y/N] ' >&2
+  read -r answer || printf '\n' >&2
+  if [[ $answer == [yY] || $answer == [yY]es ]]; then return; fi
+  say "not installed. Answer y, or set CI=1 to agree beforehand."
+  return 1
+}
+
+failed_checks=()
+
+# check NAME COMMAND...: runs the command, and keeps a failure for report_checks.
+check() {
+  say "$1"
+  "${@:2}" || failed_checks+=("$1")
+}
+
+report_checks() {
+  local names
+  printf -v names '%s, ' "${failed_checks[@]}"
+  ((${#failed_checks[@]} == 0)) || fail "FAILED: ${names%, }"
+  say "all passed"
+}
