@@ -24,6 +24,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src/core)
 add_subdirectory(src/compiler)
+add_subdirectory(src/runtime)
 
 if(CROSSWARP_BUILD_TESTS)
   enable_testing()

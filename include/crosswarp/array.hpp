@@ -29,6 +29,8 @@ class CROSSWARP_API Array {
  public:
   static Array empty(Shape shape, Dtype dtype);
   static Array zeros(Shape shape, Dtype dtype);
+
+  /// The value is converted as by `astype`.
   static Array full(Shape shape, Scalar value, Dtype dtype);
 
   /// Uses the caller's memory without a copy. `data` points at the element whose indices are all 0.
@@ -70,7 +72,8 @@ class CROSSWARP_API Array {
   /// A new row-contiguous array with the same values.
   Array copy() const;
 
-  /// A new row-contiguous array with each value converted.
+  /// A new row-contiguous array with each value converted. Floats round to nearest; integers wrap;
+  /// a float becomes an integer by truncating and saturating, NaN giving 0.
   Array astype(Dtype dtype) const;
 
   /// The same elements in another shape: a view if the array is row-contiguous, else a copy.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +43,7 @@ struct BodyCall {
   std::optional<Scalar> init_value{};
   bool verbose = false;  ///< Prints the generated source.
   std::string device{};
+  std::function<void()> poll{};  ///< As in `LaunchOptions`.
 };
 
 /// A kernel given as a body, whose signature is generated from each call's arguments.

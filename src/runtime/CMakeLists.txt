@@ -1,0 +1,44 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(architecture x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(architecture aarch64)
+else()
+  message(FATAL_ERROR "Crosswarp runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+
+# The build id keys the cache, so it covers whatever decides an entry's contents or format.
+file(GLOB_RECURSE id_inputs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/include/crosswarp/* ${PROJECT_SOURCE_DIR}/src/compiler/*
+  ${PROJECT_SOURCE_DIR}/src/core/* ${PROJECT_SOURCE_DIR}/src/kernel_lib/* cache/*)
+list(JOIN id_inputs "\n" id_input_lines)
+file(CONFIGURE OUTPUT build_id_inputs.txt CONTENT "${id_input_lines}\n")
+list(TRANSFORM id_inputs PREPEND ${PROJECT_SOURCE_DIR}/)
+get_directory_property(llvm_version DIRECTORY ../compiler DEFINITION LLVM_PACKAGE_VERSION)
+add_custom_command(OUTPUT build_id.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DINPUTS=build_id_inputs.txt
+          -DSEED=${PROJECT_VERSION}-${llvm_version} -DOUTPUT=build_id.cpp
+          -P ${PROJECT_SOURCE_DIR}/src/core/write_build_id.cmake
+  DEPENDS ${id_inputs} ${CMAKE_CURRENT_BINARY_DIR}/build_id_inputs.txt
+  VERBATIM)
+
+add_library(crosswarp SHARED
+  arrays/allocation.cpp arrays/array.cpp arrays/convert.cpp arrays/dtype.cpp arrays/strided.cpp
+  body/body_kernel.cpp body/body_source.cpp body/names.cpp
+  cache/cache_folder.cpp cache/digest.cpp cache/disk_cache.cpp
+  cpu/accumulators.cpp cpu/cpu_device.cpp cpu/launch_plan.cpp cpu/loaded_image.cpp
+  cpu/run_groups.cpp cpu/worker_pool.cpp cpu/workspace.cpp
+  launch/bound_arguments.cpp launch/match_arguments.cpp launch/sizes.cpp
+  platform/${architecture}.cpp platform/cgroup.cpp platform/file.cpp platform/fork_safe_lock.cpp
+  platform/linux.cpp
+  compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp version.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+add_library(crosswarp::crosswarp ALIAS crosswarp)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(crosswarp SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(crosswarp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(crosswarp PUBLIC cxx_std_20)
+target_link_libraries(crosswarp PRIVATE crosswarp_core Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(version.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
+# Worker threads run this library's code until the process ends, so it is never unloaded.
+target_link_options(crosswarp PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

@@ -1,0 +1,101 @@
+#include "runtime/arrays/strided.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/arrays/element_types.hpp"
+
+namespace crosswarp {
+namespace {
+
+struct Axis {
+  std::int64_t count = 1;
+  std::int64_t from_step = 0;  // In bytes.
+  std::int64_t to_step = 0;
+};
+
+/// The fewest axes that describe the copy, but at least two. The last two are those along which
+/// the two arrays are densest.
+std::vector<Axis> axes_of(const Array& from, const Array& to) {
+  const auto element = static_cast<std::int64_t>(size_of(from.dtype()));
+  std::vector<Axis> axes;
+  for (std::size_t i = 0; i < from.ndim(); ++i) {
+    if (from.shape()[i] == 1) continue;
+    const Axis axis{from.shape()[i], from.strides()[i] * element, to.strides()[i] * element};
+    if (!axes.empty() && axes.back().from_step == axis.from_step * axis.count &&
+        axes.back().to_step == axis.to_step * axis.count) {
+      axes.back() = {axes.back().count * axis.count, axis.from_step, axis.to_step};
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  while (axes.size() < 2) axes.insert(axes.begin(), Axis{});
+  const auto densest = std::min_element(axes.begin(), axes.end() - 1, [](Axis a, Axis b) {
+    return std::min(std::abs(a.from_step), std::abs(a.to_step)) <
+           std::min(std::abs(b.from_step), std::abs(b.to_step));
+  });
+  std::rotate(densest, densest + 1, axes.end() - 1);
+  return axes;
+}
+
+/// Copies in tiles, so that a transposition uses all of each cache line that it loads.
+template <std::int64_t Bytes>
+void copy_plane(const std::byte* from, std::byte* to, Axis rows, Axis columns) {
+  if (columns.from_step == Bytes && columns.to_step == Bytes) {
+    for (std::int64_t row = 0; row < rows.count; ++row) {
+      std::memcpy(to + row * rows.to_step, from + row * rows.from_step, columns.count * Bytes);
+    }
+    return;
+  }
+  constexpr std::int64_t tile = 32;
+  for (std::int64_t top = 0; top < rows.count; top += tile) {
+    for (std::int64_t left = 0; left < columns.count; left += tile) {
+      const std::int64_t right = std::min(left + tile, columns.count);
+      for (std::int64_t row = top; row < std::min(top + tile, rows.count); ++row) {
+        for (std::int64_t column = left; column < right; ++column) {
+          std::memcpy(to + row * rows.to_step + column * columns.to_step,
+                      from + row * rows.from_step + column * columns.from_step, Bytes);
+        }
+      }
+    }
+  }
+}
+
+template <std::int64_t Bytes>
+void copy_axes(const std::byte* from, std::byte* to, std::span<const Axis> axes) {
+  if (axes.size() == 2) return copy_plane<Bytes>(from, to, axes[0], axes[1]);
+  for (std::int64_t i = 0; i < axes[0].count; ++i) {
+    copy_axes<Bytes>(from + i * axes[0].from_step, to + i * axes[0].to_step, axes.subspan(1));
+  }
+}
+
+}  // namespace
+
+Extent extent_of(const Array& array) {
+  if (array.is_row_contiguous()) return {.after = array.nbytes()};
+  const std::uint64_t element = size_of(array.dtype());
+  Extent extent{.after = element};
+  for (std::size_t i = 0; i < array.ndim(); ++i) {
+    const std::int64_t reach = (array.shape()[i] - 1) * array.strides()[i];
+    (reach < 0 ? extent.before : extent.after) += std::abs(reach) * element;
+  }
+  return extent;
+}
+
+bool repeats_elements(const Array& array) {
+  for (std::size_t i = 0; i < array.ndim(); ++i) {
+    if (array.shape()[i] > 1 && array.strides()[i] == 0) return true;
+  }
+  return false;
+}
+
+void copy_elements(const Array& from, const Array& to) {
+  if (from.size() == 0) return;
+  with_element_type(from.dtype(), [&](auto element) {
+    copy_axes<sizeof element>(static_cast<const std::byte*>(from.data()),
+                              static_cast<std::byte*>(to.data()), axes_of(from, to));
+  });
+}
+
+}  // namespace crosswarp

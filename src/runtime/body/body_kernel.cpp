@@ -1,0 +1,190 @@
+#include "crosswarp/body_kernel.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+
+#include "runtime/body/body_source.hpp"
+#include "runtime/cache/digest.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/launch/arena.hpp"
+#include "runtime/module_state.hpp"
+
+namespace crosswarp {
+namespace {
+
+constexpr std::size_t variants_in_memory = 256;
+
+void check_count(const std::string& kernel, std::string_view what, std::size_t count,
+                 const std::vector<std::string>& names) {
+  if (count == names.size()) return;
+  fail("kernel '{}': {} must have {} {} ({}), but has {}", kernel, what, names.size(),
+       names.size() == 1 ? "entry" : "entries", fmt::join(names, ", "), count);
+}
+
+/// Covers all that the generated source takes from a call.
+Digest variant_key(const BodyCall& call) {
+  fmt::memory_buffer key;
+  const auto add = [&](auto value) {
+    const auto* bytes = reinterpret_cast<const char*>(&value);
+    key.append(bytes, bytes + sizeof value);
+  };
+  for (const Array& input : call.inputs) {
+    add(input.dtype());
+    add(passing_of(input));
+  }
+  for (const Dtype dtype : call.output_dtypes) add(dtype);
+  for (const auto& [name, argument] : call.template_arguments) {
+    add(name.size());
+    key.append(name);
+    add(argument.index());
+    std::visit(add, argument);
+  }
+  return digest_of({key.data(), key.size()});
+}
+
+LaunchSizes checked_grid(const std::string& kernel, const BodyCall& call,
+                         const GroupLimits& limits) {
+  LaunchSizes sizes{checked_thread_count(kernel, "grid", call.grid), {}};
+  // Callers often take min(grid, 256) for the group, which is 0 when there is nothing to do.
+  if (volume(sizes.total_threads) == 0) return sizes;
+  sizes.group_size = checked_group_size(kernel, "threadgroup", call.threadgroup, limits);
+  for (int axis = 0; axis < 3; ++axis) {
+    sizes.group_size[axis] = std::min(sizes.group_size[axis], sizes.total_threads[axis]);
+  }
+  check_thread_total(kernel, sizes);
+  return sizes;
+}
+
+/// The memory for each of the generated parameters, in order.
+class BodyBindings {
+ public:
+  BodyBindings(const BodySource& source, const Signature& signature)
+      : source_(source),
+        parameters_(signature.parameters),
+        bindings_(arena_.array<Binding>(parameters_.size())) {}
+
+  void add_input(std::size_t index, const Array& given) {
+    const Array& input = needs_copy(given) ? copies_.emplace_back(given.copy()) : given;
+    add(input);
+    if (passing_of(input) == Passing::reference) return;
+    const LayoutUse& use = source_.layout_use(index);
+    if (use.shape) {
+      check_lengths(index, input.shape());
+      add_numbers<int>(input.shape());
+    }
+    if (use.strides) add_numbers<std::int64_t>(input.strides());
+    if (use.ndim) add_numbers<int>(std::array{static_cast<std::int64_t>(input.ndim())});
+  }
+
+  void add(const Array& array) {
+    if (array.size() == 0) return add_numbers<std::int64_t>({});
+    bindings_[count_++] = binding_of(array);
+  }
+
+  std::span<const Binding> bindings() const { return bindings_; }
+
+ private:
+  bool needs_copy(const Array& input) const {
+    const Parameter& parameter = parameters_[count_];
+    // A body can cast its input's const away.
+    return (source_.options().ensure_row_contiguous && !input.is_row_contiguous()) ||
+           !is_aligned(input.data(), parameter) || (parameter.written && input.is_read_only());
+  }
+
+  void check_lengths(std::size_t index, const Shape& shape) const {
+    if (std::ranges::max(shape) <= INT_MAX) return;
+    fail("kernel '{0}': {1}_shape holds ints, which end at {2}, but '{1}' has shape ({3})",
+         source_.options().name, source_.options().input_names[index], INT_MAX,
+         fmt::join(shape, ", "));
+  }
+
+  template <class T>
+  void add_numbers(std::span<const std::int64_t> numbers) {
+    const std::span<T> copy = arena_.array<T>(numbers.size());
+    std::ranges::copy(numbers, copy.begin());
+    bindings_[count_++] = {copy.data(), {.after = copy.size_bytes()}};
+  }
+
+  const BodySource& source_;
+  const std::vector<Parameter>& parameters_;
+  Arena arena_;
+  std::span<Binding> bindings_;
+  std::size_t count_ = 0;
+  std::vector<Array> copies_;
+};
+
+std::vector<Array> allocate_outputs(const BodyKernelOptions& options, const BodyCall& call) {
+  std::vector<Array> outputs;
+  outputs.reserve(call.output_shapes.size());
+  try {
+    for (const Shape& shape : call.output_shapes) {
+      const Dtype dtype = call.output_dtypes[outputs.size()];
+      outputs.push_back(call.init_value ? Array::full(shape, *call.init_value, dtype)
+                                        : Array::empty(shape, dtype));
+    }
+  } catch (const LaunchError& error) {
+    fail("kernel '{}': output '{}': {}", options.name, options.output_names[outputs.size()],
+         error.what());
+  }
+  return outputs;
+}
+
+}  // namespace
+
+struct BodyKernel::State {
+  explicit State(BodyKernelOptions options) : source(std::move(options)) {}
+
+  std::shared_ptr<Kernel::State> compile_for(const BodyCall& call) const {
+    const BodyKernelOptions& options = source.options();
+    Source whole{.text = source.generate(call),
+                 .name = fmt::format("<body of {}>", options.name),
+                 .directory = "",
+                 .options = {.math_mode = options.math_mode}};
+    try {
+      return Module::State::of(std::move(whole))->kernel(source.function_name());
+    } catch (const CompileError& error) {
+      std::string_view message = error.what();
+      while (message.ends_with('\n')) message.remove_suffix(1);
+      fail<CompileError>("{}{}", message, source.hint_for(message, call));
+    }
+  }
+
+  const BodySource source;
+  MemoryCache<Kernel::State> variants{variants_in_memory};
+};
+
+BodyKernel::BodyKernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
+  const BodySource& source = state_->source;
+  const BodyKernelOptions& options = source.options();
+  check_count(options.name, "inputs", call.inputs.size(), options.input_names);
+  check_count(options.name, "output_shapes", call.output_shapes.size(), options.output_names);
+  check_count(options.name, "output_dtypes", call.output_dtypes.size(), options.output_names);
+  if (call.verbose) {
+    const std::string text = fmt::format("Generated source code for `{}`:\n```\n{}```\n",
+                                         options.name, source.generate(call));
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+  }
+
+  const std::shared_ptr<Kernel::State> kernel =
+      state_->variants.get(variant_key(call), [&] { return state_->compile_for(call); });
+  Executable& executable = kernel->executable_on(call.device);
+  const LaunchSizes sizes = checked_grid(options.name, call, executable.group_limits());
+  std::vector<Array> outputs = allocate_outputs(options, call);
+  if (volume(sizes.total_threads) == 0) return outputs;
+
+  BodyBindings bindings(source, kernel->lowered.signature);
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
+  for (const Array& output : outputs) bindings.add(output);
+  executable.run({sizes, bindings.bindings(), call.poll});
+  return outputs;
+}
+
+BodyKernel metal_kernel(BodyKernelOptions options) {
+  return BodyKernel(std::make_shared<BodyKernel::State>(std::move(options)));
+}
+
+}  // namespace crosswarp

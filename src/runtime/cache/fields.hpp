@@ -1,0 +1,37 @@
+// The fields of each struct that the cache stores or keys on. A structured binding must name every
+// member, so a member that is added to a struct and not here fails to compile.
+#pragma once
+
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+
+#include "core/compiler_interface.hpp"
+
+namespace crosswarp {
+
+#define CROSSWARP_FIELDS(Struct, ...)                     \
+  template <class T>                                      \
+    requires std::same_as<std::remove_const_t<T>, Struct> \
+  auto fields_of(T& object) {                             \
+    auto& [__VA_ARGS__] = object;                         \
+    return std::tie(__VA_ARGS__);                         \
+  }
+
+CROSSWARP_FIELDS(CompileOptions, language, defines, include_dirs, constants, math_mode)
+CROSSWARP_FIELDS(Source, text, name, directory, options)
+CROSSWARP_FIELDS(Dependency, path, contents)
+CROSSWARP_FIELDS(Parameter, name, type, kind, dtype, components, element_bytes, alignment, written)
+CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit)
+CROSSWARP_FIELDS(Accumulator, parameter, dtype)
+CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions, shared_bytes,
+                 private_bytes, accumulators)
+CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error)
+CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels)
+CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, private_accumulators)
+CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
+CROSSWARP_FIELDS(cpu::Image, bytes, fixups, entry_offset, scratch_bytes, stack_bytes, batch_groups)
+
+#undef CROSSWARP_FIELDS
+
+}  // namespace crosswarp

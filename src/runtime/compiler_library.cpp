@@ -1,0 +1,31 @@
+#include "runtime/compiler_library.hpp"
+
+#include <dlfcn.h>
+
+#include "runtime/fail.hpp"
+#include "runtime/platform/system.hpp"
+
+namespace crosswarp {
+namespace {
+
+const Compiler& load_compiler() {
+  const std::filesystem::path path = platform::sibling_library("crosswarp-compiler");
+  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* entry = library ? dlsym(library, "crosswarp_compiler") : nullptr;
+  if (entry == nullptr) {
+    fail<CompileError>(
+        "the kernel is not in the cache, and the compiler could not be loaded: {}\n"
+        "  hint: install {} beside Crosswarp's runtime library",
+        dlerror(), path.filename().string());
+  }
+  return *reinterpret_cast<decltype(&crosswarp_compiler)>(entry)();
+}
+
+}  // namespace
+
+const Compiler& compiler() {
+  static const Compiler& loaded = load_compiler();
+  return loaded;
+}
+
+}  // namespace crosswarp

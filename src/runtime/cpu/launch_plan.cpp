@@ -1,0 +1,85 @@
+#include "runtime/cpu/launch_plan.hpp"
+
+#include <algorithm>
+
+#include "core/limits.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+constexpr std::uint64_t brief_instructions = 1 << 14;  // Over all threads.
+constexpr std::uint64_t tiny_table_elements = 1 << 12;
+constexpr std::uint64_t max_table_bytes = 32 << 20;
+
+/// The group for a kernel that cannot tell one grouping from another.
+Counts free_group_size(const KernelTraits& traits, const Counts& threads, std::uint32_t workers) {
+  // A few threads that loop may be a lot of work, which only small groups can spread.
+  const bool few_groups = workers > 1 && volume(threads) < 2ULL * best_group_size * workers;
+  return tile_for(threads, traits.has_loops && few_groups ? warp_size : best_group_size);
+}
+
+bool overlap(const Binding& a, const Binding& b) {
+  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data);
+  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data);
+  return a_start - a.extent.before < b_start + b.extent.after &&
+         b_start - b.extent.before < a_start + a.extent.after;
+}
+
+bool can_be_private(const Accumulator& accumulator, std::span<const Binding> bindings) {
+  const Binding& table = bindings[accumulator.parameter];
+  const auto shares_memory = [&](const Binding& other) {
+    return &other != &table && overlap(table, other);
+  };
+  return table.extent.before == 0 && std::ranges::none_of(bindings, shares_memory);
+}
+
+/// Private tables make each add cheap, but each worker must fill and merge a whole one.
+bool wants_private_tables(const KernelTraits& traits, const Launch& launch, std::uint32_t workers,
+                          bool is_brief) {
+  if (traits.accumulators.empty()) return false;
+  std::uint64_t bytes = 0;
+  std::uint64_t elements = 0;
+  for (const Accumulator& accumulator : traits.accumulators) {
+    if (!can_be_private(accumulator, launch.bindings)) return false;
+    const std::uint64_t table_bytes = launch.bindings[accumulator.parameter].extent.after;
+    bytes += table_bytes;
+    elements += table_bytes / size_of(accumulator.dtype);
+    if (bytes > max_table_bytes) return false;
+  }
+  return elements * workers <= volume(launch.sizes.total_threads) / 2 ||
+         (elements <= tiny_table_elements && !is_brief);
+}
+
+}  // namespace
+
+Variant variant_for(const KernelTraits& traits, const LaunchSizes& sizes) {
+  const auto [width, height, depth] = sizes.group_size;
+  if (height == 1 && depth == 1 && width % warp_size != 0) {
+    return {.layout = Layout::line, .edge_groups = true};
+  }
+  const auto has_edge = [&](int axis) {
+    return sizes.group_size[axis] > 1 && sizes.total_threads[axis] % sizes.group_size[axis] != 0;
+  };
+  const bool edges_reorder = (has_edge(0) && height * depth > 1) || (has_edge(1) && depth > 1);
+  if (traits.sees_warps && edges_reorder) return {.layout = Layout::general, .edge_groups = true};
+  return {.group_size = sizes.group_size, .edge_groups = has_edge(0) || has_edge(1) || has_edge(2)};
+}
+
+LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers) {
+  const KernelTraits& traits = kernel.traits;
+  LaunchSizes sizes = launch.sizes;
+  if (!traits.sees_groups) sizes.group_size = free_group_size(traits, sizes.total_threads, workers);
+
+  LaunchPlan plan{.variant = variant_for(traits, sizes),
+                  .sizes = {sizes.groups(), sizes.group_size, sizes.total_threads}};
+  plan.is_brief = !traits.has_loops &&
+                  saturating_product(volume(sizes.total_threads), traits.instructions + 1) <=
+                      brief_instructions;
+  plan.variant.large_buffers = std::ranges::any_of(launch.bindings, [](const Binding& binding) {
+    return binding.extent.before + binding.extent.after >= large_buffer_bytes;
+  });
+  plan.variant.private_accumulators = wants_private_tables(traits, launch, workers, plan.is_brief);
+  return plan;
+}
+
+}  // namespace crosswarp::cpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/lowered_kernel.hpp"
+#include "runtime/arrays/allocation.hpp"
+#include "runtime/cpu/launch_plan.hpp"
+#include "runtime/cpu/loaded_image.hpp"
+
+namespace crosswarp::cpu {
+
+/// Everything that the threads of one launch read.
+struct Job {
+  const LoweredKernel& kernel;
+  const LoadedImage& image;
+  const LaunchPlan& plan;
+  const Launch& launch;
+};
+
+/// What one thread needs of its own to run a job's groups: scratch, group memory, private tables,
+/// and a stack if its own is too small. A thread keeps the memory from one launch to the next.
+class Workspace {
+ public:
+  /// Throws Error if there is not enough memory.
+  explicit Workspace(const Job& job);
+  ~Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  void run(std::uint64_t first, std::uint64_t count);
+
+  /// Adds the private tables to their buffers. Call it once, after the last `run`.
+  void merge_tables();
+
+ private:
+  std::span<const Accumulator> private_tables() const;
+  std::size_t lay_out(std::byte* memory);
+
+  const Job& job_;
+  std::size_t stack_bytes_;
+  Allocation memory_;
+  Buffer* buffers_ = nullptr;
+  void* scratch_ = nullptr;
+  std::byte* stack_ = nullptr;
+};
+
+}  // namespace crosswarp::cpu

@@ -1,0 +1,44 @@
+// The interface of a back end.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "core/lowered_kernel.hpp"
+#include "crosswarp/device.hpp"
+#include "runtime/launch/launch.hpp"
+
+namespace crosswarp {
+
+/// One kernel on one device. It makes or loads code as launches need it, from any thread.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  virtual GroupLimits group_limits() const = 0;
+
+  /// The most that group-memory parameters may take, beside what the kernel declares.
+  virtual std::uint64_t free_shared_bytes() const = 0;
+
+  /// Runs the launch and waits for it.
+  virtual void run(const Launch& launch) = 0;
+};
+
+/// Devices live until the process ends.
+class Device {
+ public:
+  virtual std::string_view name() const = 0;
+  virtual DeviceInfo info() const = 0;
+
+  /// `kernel` outlives the result.
+  virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel) const = 0;
+
+ protected:
+  ~Device() = default;
+};
+
+/// With an empty name, the default device. Throws LaunchError if there is no such device.
+const Device& find_device(std::string_view name);
+
+}  // namespace crosswarp

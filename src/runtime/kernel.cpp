@@ -1,0 +1,51 @@
+#include "crosswarp/kernel.hpp"
+
+#include "runtime/cpu/cpu_device.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/kernel_state.hpp"
+#include "runtime/launch/bound_arguments.hpp"
+
+namespace crosswarp {
+
+Kernel::Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+const std::string& Kernel::name() const { return state_->lowered.signature.name; }
+
+void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions& options) const {
+  Executable& executable = state_->executable_on(options.device);
+  const LaunchSizes sizes = checked_sizes(name(), options, executable.group_limits());
+  const BoundArguments bound(state_->lowered.signature, arguments, options.shared_bytes);
+  if (bound.shared_bytes() > executable.free_shared_bytes()) {
+    fail("kernel '{}': its group-memory parameters may take {} bytes in all, but got {}", name(),
+         executable.free_shared_bytes(), bound.shared_bytes());
+  }
+  if (volume(sizes.total_threads) == 0) return;
+  executable.run({sizes, bound.bindings(), options.poll});
+  bound.copy_back();
+}
+
+KernelInfo Kernel::info(std::string_view device) const {
+  const LoweredKernel& kernel = state_->lowered;
+  const GroupLimits limits = state_->executable_on(device).group_limits();
+  return {.name = name(),
+          .parameters = kernel.signature.parameters,
+          .max_group_size = limits.max_size,
+          .best_group_size = limits.best_size,
+          .shared_bytes = kernel.traits.shared_bytes,
+          .private_bytes = kernel.traits.private_bytes};
+}
+
+LaunchConfig Kernel::launch_config(Size3 total_threads, std::string_view device) const {
+  const LaunchSizes sizes = checked_sizes(name(), {.total_threads = total_threads},
+                                          state_->executable_on(device).group_limits());
+  return {.groups = widened(sizes.groups()), .group_size = widened(sizes.group_size)};
+}
+
+std::string Kernel::code(CodeFormat format, std::optional<Size3> group_size) const {
+  const GroupLimits limits = state_->executable_on(cpu::device().name()).group_limits();
+  const Size3 size = group_size.value_or(limits.best_size);
+  return cpu::listing(state_->lowered, checked_group_size(name(), "group_size", size, limits),
+                      format);
+}
+
+}  // namespace crosswarp

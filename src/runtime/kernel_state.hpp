@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "core/lowered_kernel.hpp"
+#include "runtime/cache/once_map.hpp"
+#include "runtime/device.hpp"
+
+namespace crosswarp {
+
+struct Kernel::State {
+  explicit State(LoweredKernel kernel) : lowered(std::move(kernel)) {}
+
+  Executable& executable_on(std::string_view device_name) {
+    const Device& device = find_device(device_name);
+    return executables.get(&device, [&] { return device.prepare(lowered); });
+  }
+
+  const LoweredKernel lowered;
+  OnceMap<const Device*, Executable> executables;
+};
+
+}  // namespace crosswarp

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "crosswarp/array.hpp"
+#include "crosswarp/kernel.hpp"
+#include "runtime/arrays/strided.hpp"
+#include "runtime/launch/sizes.hpp"
+
+namespace crosswarp {
+
+/// The memory that one parameter gets. Group memory has a size, but no address yet.
+struct Binding {
+  void* data = nullptr;
+  Extent extent{};
+};
+
+inline Binding binding_of(const Array& array) { return {array.data(), extent_of(array)}; }
+
+inline bool is_aligned(const void* data, const Parameter& parameter) {
+  return (reinterpret_cast<std::uintptr_t>(data) & (parameter.alignment - 1)) == 0;
+}
+
+/// A checked launch of at least one thread, as a device receives it.
+struct Launch {
+  LaunchSizes sizes;
+  std::span<const Binding> bindings;  ///< One for each parameter.
+  const std::function<void()>& poll;  ///< See `LaunchOptions::poll`.
+};
+
+}  // namespace crosswarp

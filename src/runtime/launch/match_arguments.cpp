@@ -1,0 +1,80 @@
+#include "runtime/launch/match_arguments.hpp"
+
+#include <algorithm>
+
+#include "runtime/fail.hpp"
+
+namespace crosswarp {
+namespace {
+
+bool is_optional(const Parameter& parameter) {
+  return parameter.kind == ParameterKind::group_memory;
+}
+
+std::string describe_parameters(const Signature& signature) {
+  std::vector<std::string> parts;
+  parts.reserve(signature.parameters.size());
+  for (const Parameter& parameter : signature.parameters) {
+    parts.push_back(fmt::format("{} {}", parameter.type, parameter.name));
+  }
+  return fmt::format("({})", fmt::join(parts, ", "));
+}
+
+[[noreturn]] void refuse_count(const Signature& signature, std::size_t count,
+                               std::string_view detail) {
+  const std::size_t most = signature.parameters.size();
+  const std::size_t fewest = most - std::ranges::count_if(signature.parameters, is_optional);
+  fail("kernel '{}' takes {}{} argument{} {}, but got {}{}", signature.name,
+       fewest == most ? "" : fmt::format("{} to ", fewest), most, most == 1 ? "" : "s",
+       describe_parameters(signature), count, detail);
+}
+
+void match_names(const Signature& signature, std::span<const Argument> arguments,
+                 std::span<const Argument*> matched) {
+  for (const Argument& argument : arguments) {
+    if (argument.name.empty()) {
+      fail("kernel '{}': an argument given by position follows the named argument '{}'",
+           signature.name, arguments.front().name);
+    }
+    const auto found = std::ranges::find(signature.parameters, argument.name, &Parameter::name);
+    if (found == signature.parameters.end()) {
+      fail("kernel '{}' has no parameter '{}'; it takes {}", signature.name, argument.name,
+           describe_parameters(signature));
+    }
+    const Argument*& slot = matched[found - signature.parameters.begin()];
+    if (slot) fail("kernel '{}': parameter '{}' was given twice", signature.name, argument.name);
+    slot = &argument;
+  }
+}
+
+}  // namespace
+
+void match_arguments(const Signature& signature, std::span<const Argument> arguments,
+                     std::span<const Argument*> matched) {
+  const std::vector<Parameter>& parameters = signature.parameters;
+  std::size_t positional = 0;
+  while (positional < arguments.size() && arguments[positional].name.empty()) ++positional;
+  match_names(signature, arguments.subspan(positional), matched);
+
+  auto spare = static_cast<std::ptrdiff_t>(positional);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (!matched[i] && !is_optional(parameters[i])) --spare;
+  }
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    if (is_optional(parameter) && (matched[i] || spare-- <= 0)) continue;
+    if (next < positional) {
+      if (matched[i]) {
+        fail("kernel '{}': parameter '{}' was given twice, by position and by name", signature.name,
+             parameter.name);
+      }
+      matched[i] = &arguments[next++];
+    } else if (!matched[i]) {
+      refuse_count(signature, arguments.size(), fmt::format(": '{}' is missing", parameter.name));
+    }
+  }
+  if (next < positional) refuse_count(signature, arguments.size(), "");
+}
+
+}  // namespace crosswarp

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "crosswarp/launch.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace crosswarp {
+
+using Counts = std::array<std::uint32_t, 3>;
+
+/// The product, or UINT64_MAX if that overflows.
+constexpr std::uint64_t volume(const Counts& counts) {
+  return saturating_product(std::uint64_t{counts[0]} * counts[1], counts[2]);
+}
+
+constexpr Size3 widened(const Counts& counts) { return {counts[0], counts[1], counts[2]}; }
+
+/// A launch's sizes, once checked.
+struct LaunchSizes {
+  Counts total_threads;
+  Counts group_size;
+
+  Counts groups() const;
+};
+
+/// How large a kernel's groups may be on a device, and how large they should be.
+struct GroupLimits {
+  std::uint32_t max_size = 0;
+  std::uint32_t best_size = 0;
+};
+
+std::string to_string(const Size3& size);
+
+/// A group of at most `threads` threads that suits the launch's shape: one row, or a tile with
+/// power-of-two sides if rows are short. There are few such shapes, as each may cost a compile.
+Counts tile_for(const Counts& total_threads, std::uint32_t threads);
+
+/// These throw LaunchError. `option` is the caller's name for the size.
+Counts checked_thread_count(std::string_view kernel, std::string_view option, const Size3& size);
+Counts checked_group_size(std::string_view kernel, std::string_view option, const Size3& size,
+                          const GroupLimits& limits);
+LaunchSizes checked_sizes(std::string_view kernel, const LaunchOptions& options,
+                          const GroupLimits& limits);
+
+/// Throws LaunchError if there are too many threads to number.
+void check_thread_total(std::string_view kernel, const LaunchSizes& sizes);
+
+}  // namespace crosswarp

@@ -1,0 +1,53 @@
+#include "crosswarp/module.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "runtime/fail.hpp"
+#include "runtime/module_state.hpp"
+#include "runtime/platform/file.hpp"
+
+namespace crosswarp {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path absolute_path(const fs::path& path) {
+  std::error_code error;
+  fs::path result = fs::absolute(path.empty() ? "." : path, error);
+  if (error) fail("cannot find '{}': {}", path.string(), error.message());
+  return result;
+}
+
+Module module_of(Source source) {
+  for (fs::path& folder : source.options.include_dirs) folder = absolute_path(folder);
+  return Module(Module::State::of(std::move(source)));
+}
+
+}  // namespace
+
+Module::Module(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+Kernel Module::operator[](std::string_view name) const {
+  return Kernel(state_->kernel(std::string(name)));
+}
+
+const std::vector<std::string>& Module::kernel_names() const { return state_->kernel_names(); }
+
+Module load(const fs::path& file, const CompileOptions& options) {
+  const platform::File opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::optional<std::string> text = opened.read_all(max_source_bytes);
+  if (!text) {
+    const std::string cause = std::generic_category().message(errno);
+    fail("cannot read '{}': {}", file.string(), cause);
+  }
+  return module_of({std::move(*text), file.string(), absolute_path(file).parent_path(), options});
+}
+
+Module compile(std::string source, const CompileOptions& options) {
+  return module_of({std::move(source), "<source>", "", options});
+}
+
+}  // namespace crosswarp

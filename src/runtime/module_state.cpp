@@ -1,0 +1,97 @@
+#include "runtime/module_state.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/cache/disk_cache.hpp"
+#include "runtime/compiler_library.hpp"
+#include "runtime/fail.hpp"
+#include "runtime/platform/file.hpp"
+#include "runtime/platform/processor.hpp"
+
+namespace crosswarp {
+namespace {
+
+constexpr std::size_t modules_in_memory = 64;
+constexpr std::size_t kernels_in_memory = 1024;  // For each module.
+
+bool is_unchanged(const Dependency& dependency) {
+  const platform::File file(open(dependency.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  const std::optional<std::string> text = file.read_all(max_source_bytes);
+  return text ? dependency.contents == digest_of(*text) : !dependency.contents;
+}
+
+bool is_current(const FrontEndResult& result) {
+  return std::ranges::all_of(result.dependencies, is_unchanged);
+}
+
+FrontEndResult run_front_end(const Source& source, const std::string& wanted) {
+  const platform::DefaultFloatMode float_mode;
+  return compiler().lower(source, wanted);
+}
+
+/// Kernels from two versions of a header could disagree on a struct's layout, so they never mix.
+void check_same_files(const Source& source, std::span<const Dependency> loaded,
+                      std::span<const Dependency> now) {
+  for (const Dependency& dependency : now) {
+    const auto before = std::ranges::find(loaded, dependency.path, &Dependency::path);
+    if (before == loaded.end() || before->contents == dependency.contents) continue;
+    fail<CompileError>("{}:1:1: error: {} has changed since this module was loaded; load it again",
+                       source.name, dependency.path);
+  }
+}
+
+const LoweredKernel* find_kernel(const FrontEndResult& result, const std::string& name) {
+  for (const LoweredKernel& kernel : result.kernels) {
+    if (kernel.signature.name == name) return &kernel;
+  }
+  return nullptr;
+}
+
+std::string describe_kernels(std::span<const std::string> names) {
+  constexpr std::size_t max_shown = 20;
+  if (names.empty()) return "it has none, unless as a template: give those with their arguments";
+  const std::size_t shown = std::min(names.size(), max_shown);
+  return fmt::format("it has: {}{}", fmt::join(names.first(shown), ", "),
+                     shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+}
+
+}  // namespace
+
+std::shared_ptr<Module::State> Module::State::of(Source source) {
+  // It is never destroyed, as other threads and static destructors may use it during exit.
+  static auto* modules = new MemoryCache<State>(modules_in_memory);
+  const Digest key = key_of("module", source);
+  return modules->get(
+      key, [&] { return std::make_shared<State>(std::move(source), key); },
+      [](const State& state) { return is_current(state.listing_); });
+}
+
+Module::State::State(Source loaded, const Digest& loaded_key)
+    : source_(std::move(loaded)),
+      source_key_(loaded_key),
+      listing_(through_disk_cache<FrontEndResult>(
+          source_key_, [&] { return run_front_end(source_, ""); }, is_current)),
+      kernels_(kernels_in_memory) {}
+
+std::shared_ptr<Kernel::State> Module::State::kernel(const std::string& name) {
+  auto state =
+      kernels_.get(digest_of(name), [&] { return std::make_shared<Kernel::State>(lower(name)); });
+  if (!state->lowered.error.empty()) throw CompileError(state->lowered.error);
+  return state;
+}
+
+LoweredKernel Module::State::lower(const std::string& name) const {
+  if (const LoweredKernel* kernel = find_kernel(listing_, name)) return *kernel;
+  const Digest key = key_of("kernel", source_key_, listing_.dependencies, name);
+  return through_disk_cache<LoweredKernel>(key, [&] {
+    const FrontEndResult result = name.empty() ? FrontEndResult{} : run_front_end(source_, name);
+    check_same_files(source_, listing_.dependencies, result.dependencies);
+    if (const LoweredKernel* kernel = find_kernel(result, name)) return *kernel;
+    fail("{} has no kernel '{}'; {}", source_.name, name, describe_kernels(kernel_names()));
+  });
+}
+
+}  // namespace crosswarp

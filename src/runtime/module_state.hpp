@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/compiler_interface.hpp"
+#include "runtime/cache/memory_cache.hpp"
+#include "runtime/kernel_state.hpp"
+
+namespace crosswarp {
+
+inline constexpr std::size_t max_source_bytes = 256 << 20;
+
+/// A source as it was when it was loaded, headers included.
+struct Module::State {
+  /// From memory, from disk or from the compiler: the first whose headers have not changed.
+  static std::shared_ptr<State> of(Source source);
+
+  State(Source loaded, const Digest& loaded_key);
+
+  const std::vector<std::string>& kernel_names() const { return listing_.kernel_names; }
+
+  /// Throws LaunchError if there is no such kernel, and CompileError if it is refused.
+  std::shared_ptr<Kernel::State> kernel(const std::string& name);
+
+ private:
+  LoweredKernel lower(const std::string& name) const;
+
+  const Source source_;
+  const Digest source_key_;
+  const FrontEndResult listing_;
+  MemoryCache<Kernel::State> kernels_;
+};
+
+}  // namespace crosswarp

@@ -1,0 +1,29 @@
+// What the runtime needs of the processor. Each architecture has one file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace crosswarp::platform {
+
+std::string processor_model();
+
+/// Differs between any two processors for which different code might be generated.
+std::string processor_fingerprint();
+
+/// One turn of a spinning wait.
+void pause();
+
+/// While it lives, this thread rounds to nearest, keeps subnormals and traps nothing.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode();
+  ~DefaultFloatMode();
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+
+ private:
+  std::uint64_t saved_;
+};
+
+}  // namespace crosswarp::platform
