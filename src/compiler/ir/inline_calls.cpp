@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/ir/convergence.hpp"
 #include "compiler/ir/define_arithmetic.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/refusal.hpp"
@@ -46,8 +49,14 @@ class Inliner {
   void flatten(llvm::Function& function) {
     sizes_[&function] = in_progress;
     define_arithmetic(function);
-    passes_.run(function, "simplifycfg");
+    llvm::EliminateUnreachableBlocks(function);
     auto calls = calls_to_inline(function);
+    for (const llvm::CallInst* call : calls) flattened_size(*call);
+    const auto cooperates = [&](const llvm::Instruction& each) { return is_cooperative(each); };
+    if (llvm::any_of(llvm::instructions(function), cooperates)) {
+      cooperative_.insert(&function);
+      keep_in_their_loops(function, cooperates);
+    }
     for (unsigned depth = 0; depth == 0 || !calls.empty(); ++depth) {
       if (depth == max_pointer_depth) refuse_recursion(*calls.front());
       std::uint64_t size = function.getInstructionCount();
@@ -70,6 +79,12 @@ class Inliner {
  private:
   static constexpr unsigned in_progress = ~0U;
 
+  bool is_cooperative(const llvm::Instruction& instruction) const {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    return instruction.isAtomic() || is_warp_operation(intrinsic_called(instruction)) ||
+           (call && cooperative_.contains(call->getCalledFunction()));
+  }
+
   unsigned flattened_size(const llvm::CallInst& call) {
     llvm::Function* callee = call.getCalledFunction();
     if (!sizes_.contains(callee)) flatten(*callee);
@@ -88,6 +103,7 @@ class Inliner {
 
   Passes& passes_;
   llvm::DenseMap<llvm::Function*, unsigned> sizes_;
+  llvm::DenseSet<const llvm::Function*> cooperative_;
 };
 
 void check_remaining_call(const llvm::CallBase& call) {

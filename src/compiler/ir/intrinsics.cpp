@@ -17,7 +17,7 @@ struct Description {
   unsigned arguments;
 };
 
-constexpr std::array<Description, 18> descriptions{{
+constexpr std::array<Description, 19> descriptions{{
     {"global_id", Intrinsic::global_id, 1},
     {"local_id", Intrinsic::local_id, 1},
     {"local_index", Intrinsic::local_index, 0},
@@ -31,6 +31,7 @@ constexpr std::array<Description, 18> descriptions{{
     {"barrier", Intrinsic::barrier, 0},
     {"yield", Intrinsic::yield, 0},
     {"warp_barrier", Intrinsic::warp_barrier, 0},
+    {"opaque_zero", Intrinsic::opaque_zero, 0},
     {"ballot", Intrinsic::ballot, 1},
     {"shuffle", Intrinsic::shuffle, 2},
     {"reduce", Intrinsic::reduce, 2},
@@ -76,7 +77,7 @@ void annotate(llvm::Function& function, Intrinsic kind) {
   function.setConvergent();
   function.addFnAttr(llvm::Attribute::NoMerge);
   // The set of active lanes is hidden state: two equal calls are not the same value.
-  if (kind >= Intrinsic::ballot) function.setOnlyAccessesInaccessibleMemory();
+  if (kind >= Intrinsic::opaque_zero) function.setOnlyAccessesInaccessibleMemory();
 }
 
 std::uint64_t first_argument(const llvm::CallInst& call) {

@@ -52,7 +52,8 @@ void analyse_parameters(llvm::Function& kernel, std::vector<Parameter>& paramete
 }
 
 void note_intrinsic(Intrinsic kind, KernelTraits& traits) {
-  if (kind == Intrinsic::none || kind == Intrinsic::global_id || kind == Intrinsic::total_threads) {
+  if (kind == Intrinsic::none || kind == Intrinsic::opaque_zero || kind == Intrinsic::global_id ||
+      kind == Intrinsic::total_threads) {
     return;
   }
   traits.sees_groups = true;

@@ -1,0 +1,143 @@
+#include "compiler/cpu/backend.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include <cstdlib>
+
+#include "compiler/cpu/barriers.hpp"
+#include "compiler/cpu/driver.hpp"
+#include "compiler/cpu/link.hpp"
+#include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/prepare/lower_operations.hpp"
+#include "compiler/cpu/prepare/memory_layout.hpp"
+#include "compiler/cpu/prepare/narrow_floats.hpp"
+#include "compiler/cpu/prepare/positions.hpp"
+#include "compiler/cpu/prepare/yields.hpp"
+#include "compiler/cpu/target.hpp"
+#include "compiler/cpu/widen/atomics.hpp"
+#include "compiler/cpu/widen/widen.hpp"
+#include "compiler/ir/finish.hpp"
+#include "compiler/ir/memory_objects.hpp"
+#include "compiler/ir/refusal.hpp"
+#include "compiler/ir/simplify.hpp"
+#include "core/limits.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+// Threads that go through a grid-stride loop together: enough to read whole pages.
+constexpr unsigned streaming_threads = 4096;
+
+// A kernel that cannot tell where its warps end takes the width that suits the registers.
+unsigned choose_width(const KernelTraits& traits, const VectorUnit& unit) {
+  if (traits.sees_warps || traits.shared_bytes > 0 || !traits.has_loops) return warp_size;
+  return unit.bytes >= 64 ? warp_size : 16;
+}
+
+// Groups that share a worker's turns must not wait for each other, nor share group memory.
+unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const DriverPlan& plan) {
+  const bool has_group_parameter = llvm::any_of(kernel.args(), ir::is_group_memory);
+  if (!yields.for_streaming || yields.for_waiting || has_group_parameter) return 1;
+  return streaming_threads / (max_warps(plan.variant, plan.width) * plan.width);
+}
+
+class Pipeline {
+ public:
+  Pipeline(const LoweredKernel& kernel, const Variant& variant) {
+    auto parsed = llvm::parseBitcodeFile(llvm::MemoryBufferRef(kernel.bitcode, "kernel"), context_);
+    if (!parsed) ir::internal_error(llvm::toString(parsed.takeError()));
+    module_ = std::move(*parsed);
+    llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
+    const VectorUnit unit = target_.adopt(source);
+    plan_.variant = variant;
+    plan_.width = choose_width(kernel.traits, unit);
+
+    llvm::Function& warp = widen(prepare(source, kernel.traits), plan_.width, unit);
+    step_done(warp, "widening");
+    passes_.run(warp, "mem2reg,instsimplify,adce,simplifycfg,lcssa");
+    plan_.machine = split_at_barriers(warp);
+    step_done(*plan_.machine.warp, "splitting at barriers");
+    driver_ = build_driver(plan_);
+    target_.adopt(*driver_.entry);
+    passes_.run(*driver_.entry, "mem2reg,instsimplify,simplifycfg,adce");
+    passes_.run(*module_, "globaldce");
+    step_done(*driver_.entry, "building the driver");
+  }
+
+  Image image() {
+    const MachineCode code = target_.emit_object(*module_);
+    Image image = link_image(code.bytes, entry_name);
+    image.scratch_bytes = driver_.scratch_bytes;
+    image.stack_bytes = code.stack_bytes;
+    image.batch_groups = plan_.batch_groups;
+    return image;
+  }
+
+  std::string listing(CodeFormat format) {
+    if (format == CodeFormat::assembly) return target_.emit_assembly(*module_);
+    std::string text;
+    llvm::raw_string_ostream(text) << *module_;
+    return text;
+  }
+
+ private:
+  // Everything that is easier to do to one thread's code.
+  llvm::Function& prepare(llvm::Function& kernel, const KernelTraits& traits) {
+    const Variant& variant = plan_.variant;
+    if (variant.private_accumulators) {
+      for (const Accumulator& accumulator : traits.accumulators) {
+        make_atomics_plain(*kernel.getArg(accumulator.parameter));
+      }
+    }
+    passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
+    plan_.batch_groups = choose_batch(kernel, insert_yields(kernel), plan_);
+    if (plan_.batch_groups * max_warps(variant, plan_.width) == 1) remove_stops(kernel);
+
+    llvm::Function& thread = bind_positions(kernel, variant, plan_.width);
+    target_.adopt(thread);
+    ir::tidy(thread, passes_);
+    ir::simplify(thread, passes_);
+    step_done(thread, "binding positions");
+
+    passes_.run(thread, "scalarizer<load-store>");
+    lower_operations(thread);
+    lower_narrow_floats(thread);
+    llvm::StripDebugInfo(*module_);
+    plan_.group_bytes = place_group_arrays(thread);
+    passes_.run(thread, "lower-switch,unreachableblockelim,fix-irreducible");
+    split_addresses(thread, variant.large_buffers ? 64 : 32);
+    plan_.private_bytes = place_private_arrays(thread, plan_.width);
+    passes_.run(thread,
+                "early-cse,adce,unreachableblockelim,loop-mssa(licm<allowspeculation>),loop-"
+                "simplify,lcssa");
+    step_done(thread, "preparing");
+    return thread;
+  }
+
+  static void step_done(const llvm::Function& function, const char* step) {
+    if (std::getenv("CROSSWARP_DUMP_IR")) llvm::errs() << "; After " << step << '\n' << function;
+    ir::verify(function, step);
+  }
+
+  llvm::LLVMContext context_;
+  Target target_;
+  std::unique_ptr<llvm::Module> module_;
+  ir::Passes passes_{&target_.machine()};
+  DriverPlan plan_;
+  Driver driver_;
+};
+
+}  // namespace
+
+Image compile_image(const LoweredKernel& kernel, const Variant& variant) {
+  return Pipeline(kernel, variant).image();
+}
+
+std::string compile_listing(const LoweredKernel& kernel, const Variant& variant,
+                            CodeFormat format) {
+  return Pipeline(kernel, variant).listing(format);
+}
+
+}  // namespace crosswarp::cpu

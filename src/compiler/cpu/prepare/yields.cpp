@@ -1,0 +1,155 @@
+#include "compiler/cpu/prepare/yields.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/ir/intrinsics.hpp"
+#include "compiler/ir/memory_objects.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+using ir::Intrinsic;
+using llvm::Instruction;
+using llvm::Value;
+
+void yield_before(Instruction& place) {
+  llvm::IRBuilder<>(&place).CreateCall(&ir::declare(*place.getModule(), Intrinsic::yield));
+}
+
+bool is_stop(const Instruction& instruction) {
+  const Intrinsic kind = ir::intrinsic_called(instruction);
+  return kind == Intrinsic::barrier || kind == Intrinsic::yield;
+}
+
+// Whether `value` is computed from an instruction that is `wanted`, through ones that are `open`.
+template <class Wanted, class Open>
+bool derives_from(Value* value, Wanted wanted, Open open) {
+  llvm::SetVector<Value*> sources;
+  sources.insert(value);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    auto* instruction = llvm::dyn_cast<Instruction>(sources[next]);
+    if (!instruction || !open(*instruction)) continue;
+    if (wanted(*instruction)) return true;
+    sources.insert(instruction->op_begin(), instruction->op_end());
+  }
+  return false;
+}
+
+// A compare-exchange that retries with the value that it found depends on no other warp.
+bool polls(Instruction& instruction, const llvm::Loop& loop) {
+  if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    return loop.isLoopInvariant(exchange->getCompareOperand());
+  }
+  return instruction.isAtomic() || instruction.isVolatile();
+}
+
+// Any branch counts, not only an exit: it may set a flag that an exit tests.
+bool waits_on_memory(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(), [&](llvm::BasicBlock* block) {
+    return derives_from(
+        block->getTerminator(),
+        [&](Instruction& source) {
+          return polls(source, loop) && ir::address_operand(source) &&
+                 loop.isLoopInvariant(*ir::address_operand(source));
+        },
+        [&](Instruction& source) { return loop.contains(&source); });
+  });
+}
+
+bool is_launch_size(Instruction& instruction) {
+  const Intrinsic kind = ir::intrinsic_called(instruction);
+  return (kind == Intrinsic::total_threads || kind == Intrinsic::group_count) &&
+         ir::axis_of(llvm::cast<llvm::CallInst>(instruction)) == 0;
+}
+
+bool strides_over_launch(const llvm::Loop& loop) {
+  const auto is_arithmetic = [](Instruction& source) {
+    return !llvm::isa<llvm::PHINode, llvm::LoadInst>(source);
+  };
+  return llvm::any_of(loop.getHeader()->phis(), [&](llvm::PHINode& phi) {
+    auto* next = llvm::dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+    return next && !phi.getType()->isFloatingPointTy() &&
+           llvm::is_contained(next->operands(), &phi) &&
+           derives_from(next, is_launch_size, is_arithmetic);
+  });
+}
+
+bool has_stop(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(),
+                      [](const llvm::BasicBlock* block) { return llvm::any_of(*block, is_stop); });
+}
+
+// The loads of `object` that can run before `store` with no stop between.
+llvm::SmallVector<Instruction*> unfenced_reads(Instruction& store, const Value* object) {
+  llvm::SmallVector<Instruction*> reads;
+  llvm::SetVector<llvm::BasicBlock*> blocks;
+  const auto scan_back = [&](Instruction* from, llvm::BasicBlock* block) {
+    for (; from; from = from->getPrevNode()) {
+      if (is_stop(*from)) return;
+      auto* load = llvm::dyn_cast<llvm::LoadInst>(from);
+      if (load && ir::object_of(load->getPointerOperand()) == object) reads.push_back(load);
+    }
+    blocks.insert_range(llvm::predecessors(block));
+  };
+  scan_back(&store, store.getParent());
+  for (std::size_t next = 0; next < blocks.size(); ++next) {
+    scan_back(blocks[next]->getTerminator(), blocks[next]);
+  }
+  return reads;
+}
+
+// `s[i] += s[i + step]`: a thread that updates its own element in place overwrites nobody's input.
+bool updates_in_place(llvm::StoreInst& store, llvm::ArrayRef<Instruction*> reads) {
+  return llvm::all_of(reads,
+                      [&](Instruction* read) { return read->getParent() == store.getParent(); }) &&
+         llvm::any_of(reads, [&](Instruction* read) {
+           return llvm::getLoadStorePointerOperand(read) == store.getPointerOperand();
+         });
+}
+
+void protect_readers(llvm::StoreInst& store, const llvm::LoopInfo& loops) {
+  const Value* object = ir::object_of(store.getPointerOperand());
+  if (!object || !ir::is_group_memory(*object)) return;
+  const auto reads = unfenced_reads(store, object);
+  if (reads.empty() || updates_in_place(store, reads)) return;
+  Instruction* place = &store;
+  for (const llvm::Loop* loop = loops.getLoopFor(store.getParent()); loop;
+       loop = loop->getParentLoop()) {
+    if (llvm::any_of(reads, [&](Instruction* read) { return loop->contains(read); })) break;
+    place = loop->getLoopPreheader()->getTerminator();
+  }
+  yield_before(*place);
+}
+
+}  // namespace
+
+Yields insert_yields(llvm::Function& kernel) {
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  Yields yields;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    const bool waits = waits_on_memory(*loop);
+    const bool streams = strides_over_launch(*loop) && !has_stop(*loop);
+    if (waits || streams) yield_before(*loop->getLoopLatch()->getTerminator());
+    yields.for_waiting |= waits;
+    yields.for_streaming |= streams;
+  }
+  for (Instruction& instruction : llvm::instructions(kernel)) {
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) protect_readers(*store, loops);
+  }
+  return yields;
+}
+
+void remove_stops(llvm::Function& kernel) {
+  for (Instruction& instruction : llvm::instructions(kernel)) {
+    if (!is_stop(instruction)) continue;
+    llvm::cast<llvm::CallInst>(instruction)
+        .setCalledFunction(&ir::declare(*kernel.getParent(), Intrinsic::warp_barrier));
+  }
+}
+
+}  // namespace crosswarp::cpu

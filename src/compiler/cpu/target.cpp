@@ -1,0 +1,115 @@
+#include "compiler/cpu/target.hpp"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include "compiler/ir/refusal.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+struct Host {
+  llvm::Triple triple{llvm::sys::getProcessTriple()};
+  std::string cpu{llvm::sys::getHostCPUName()};
+  std::string features;
+  const llvm::Target* target = nullptr;
+
+  Host() {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    llvm::SubtargetFeatures list;
+    for (const auto& [name, present] : llvm::sys::getHostCPUFeatures()) {
+      list.AddFeature(name, present);
+    }
+    features = list.getString();
+    std::string error;
+    target = llvm::TargetRegistry::lookupTarget(triple, error);
+    if (!target) ir::internal_error(error);
+  }
+};
+
+// LLVM reports a frame's size only as a warning, and would print errors and exit.
+struct Diagnostics : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    if (const auto* frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
+      stack_bytes += frame->getStackSize();
+    } else if (info.getSeverity() == llvm::DS_Error) {
+      llvm::raw_string_ostream stream(errors);
+      llvm::DiagnosticPrinterRawOStream printer(stream);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  std::uint64_t stack_bytes = 0;
+  std::string errors;
+};
+
+MachineCode emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type) {
+  auto handler = std::make_unique<Diagnostics>();
+  const Diagnostics& diagnostics = *handler;
+  module.getContext().setDiagnosticHandler(std::move(handler));
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) {
+    ir::internal_error("LLVM cannot emit code for this CPU");
+  }
+  passes.run(module);
+  if (!diagnostics.errors.empty()) ir::internal_error(diagnostics.errors);
+  return {std::string(bytes), diagnostics.stack_bytes};
+}
+
+}  // namespace
+
+Target::Target() {
+  static const Host host;
+  machine_.reset(host.target->createTargetMachine(host.triple, host.cpu, host.features, {},
+                                                  llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                                  llvm::CodeGenOptLevel::Default));
+}
+
+Target::~Target() = default;
+
+VectorUnit Target::adopt(llvm::Function& function) const {
+  function.getParent()->setTargetTriple(machine_->getTargetTriple());
+  function.getParent()->setDataLayout(machine_->createDataLayout());
+  function.setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
+  function.setDoesNotThrow();
+  function.addFnAttr("prefer-vector-width", "512");
+  function.addFnAttr("probe-stack", "inline-asm");
+  function.addFnAttr("warn-stack-size", "0");
+
+  const llvm::TargetTransformInfo costs = machine_->getTargetTransformInfo(function);
+  const unsigned bytes = std::max<unsigned>(
+      costs.getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector) / 8, 16);
+  const auto vector_of = [&](unsigned bits) {
+    return llvm::FixedVectorType::get(llvm::Type::getIntNTy(function.getContext(), bits),
+                                      bytes / 4);
+  };
+  const llvm::Align word(4);
+  return {.bytes = bytes,
+          .has_mask_registers = costs.isTypeLegal(vector_of(1)),
+          .has_masked_moves = costs.isLegalMaskedLoad(vector_of(32), word, 0),
+          .has_fast_gather = costs.isLegalMaskedGather(vector_of(32), word) &&
+                             !costs.forceScalarizeMaskedGather(vector_of(32), word)};
+}
+
+MachineCode Target::emit_object(llvm::Module& module) const {
+  return emit(*machine_, module, llvm::CodeGenFileType::ObjectFile);
+}
+
+std::string Target::emit_assembly(llvm::Module& module) const {
+  return emit(*machine_, module, llvm::CodeGenFileType::AssemblyFile).bytes;
+}
+
+}  // namespace crosswarp::cpu

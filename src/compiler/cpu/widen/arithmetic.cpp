@@ -1,0 +1,211 @@
+#include "compiler/cpu/widen/arithmetic.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace crosswarp::cpu {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+
+bool is_signed_division(const Instruction& division) {
+  return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+}
+
+Wide leaders_of(Lanes& lanes, Instruction& instruction, const Shape& shape) {
+  Wide wide;
+  for (unsigned lane = 0; lane < lanes.width; lane += shape.segment) {
+    Values operands;
+    for (Value* operand : instruction.operands()) operands.push_back(lanes.scalar(operand, lane));
+    if (instruction.isIntDivRem() && !lanes.is_full() && !shape.is_uniform()) {
+      // A segment with no active lane may hold any divisor.
+      Value* active = lanes.builder.CreateAnd(
+          lanes.mask, llvm::maskTrailingOnes<std::uint32_t>(shape.segment) << lane);
+      operands[1] = lanes.builder.CreateSelect(lanes.builder.CreateIsNotNull(active), operands[1],
+                                               llvm::ConstantInt::get(instruction.getType(), 1));
+    }
+    wide.leaders.push_back(insert_copy(lanes.builder, instruction, operands));
+  }
+  return wide;
+}
+
+// CPUs divide integers one at a time. A double holds a 32-bit quotient exactly, and cannot trap.
+Value* divide_as_doubles(Lanes& lanes, const Instruction& division, Value* a, Value* b,
+                         bool is_signed) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  const bool is_narrow = a->getType()->getScalarSizeInBits() <= 16;
+  llvm::Type* real = lanes.vector_type(is_narrow ? builder.getFloatTy() : builder.getDoubleTy());
+  const auto convert = [&](Value* value) {
+    return is_signed ? builder.CreateSIToFP(value, real) : builder.CreateUIToFP(value, real);
+  };
+  Value* exact = builder.CreateFDiv(convert(a), convert(b));
+  Value* quotient = builder.CreateFreeze(is_signed ? builder.CreateFPToSI(exact, a->getType())
+                                                   : builder.CreateFPToUI(exact, a->getType()));
+  if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv) {
+    return quotient;
+  }
+  return builder.CreateSub(a, builder.CreateMul(quotient, b));
+}
+
+Value* widen_division(Lanes& lanes, Instruction& division) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  Value* a = lanes.vector(division.getOperand(0));
+  Value* b = lanes.vector(division.getOperand(1));
+  const auto opcode = static_cast<Instruction::BinaryOps>(division.getOpcode());
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(division.getOperand(1));
+  const unsigned bits = division.getType()->getIntegerBitWidth();
+  if (constant && (constant->getValue().isPowerOf2() || (bits <= 32 && !constant->isZero()))) {
+    return builder.CreateBinOp(opcode, a, b);
+  }
+  if (bits <= 32) return divide_as_doubles(lanes, division, a, b, is_signed_division(division));
+
+  // 64-bit indices are nearly always small.
+  Value* is_large = builder.CreateIsNotNull(builder.CreateLShr(builder.CreateOr(a, b), 31));
+  llvm::Type* words = lanes.vector_type(builder.getInt32Ty());
+  return lanes.choose(
+      builder.CreateIsNull(builder.CreateAnd(lanes.to_bits(is_large), lanes.mask)),
+      [&]() -> Values {
+        return {builder.CreateZExt(divide_as_doubles(lanes, division, builder.CreateTrunc(a, words),
+                                                     builder.CreateTrunc(b, words), true),
+                                   a->getType())};
+      },
+      [&] {
+        return lanes.for_each_lane({a, b}, [&](llvm::ArrayRef<Value*> lane) -> Values {
+          return {builder.CreateBinOp(opcode, lane[0], lane[1])};
+        });
+      })[0];
+}
+
+Value* widen_call(Lanes& lanes, llvm::IntrinsicInst& call) {
+  Values arguments;
+  for (const auto& [index, argument] : llvm::enumerate(call.args())) {
+    const bool stays =
+        llvm::isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), index, nullptr);
+    if (stays && !lanes.shape(argument).is_uniform()) return nullptr;
+    arguments.push_back(stays ? lanes.scalar(argument) : lanes.vector(argument));
+  }
+  llvm::CallInst* wide = lanes.builder.CreateIntrinsic(lanes.vector_type(call.getType()),
+                                                       call.getIntrinsicID(), arguments);
+  wide->copyIRFlags(&call);
+  return wide;
+}
+
+Value* call_in_each_lane(Lanes& lanes, llvm::CallInst& call) {
+  Values arguments;
+  for (Value* argument : call.args()) arguments.push_back(lanes.vector(argument));
+  return lanes.for_each_lane(arguments, [&](llvm::ArrayRef<Value*> lane) -> Values {
+    return {insert_copy(lanes.builder, call, lane)};
+  })[0];
+}
+
+Value* vector_of(Lanes& lanes, Instruction& instruction) {
+  if (instruction.isIntDivRem()) return widen_division(lanes, instruction);
+  if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    Value* wide = widen_call(lanes, *call);
+    return wide ? wide : call_in_each_lane(lanes, *call);
+  }
+  // Only a compare-exchange has fields, and it is widened as its old value.
+  if (llvm::isa<llvm::ExtractValueInst>(instruction))
+    return lanes.vector(instruction.getOperand(0));
+
+  Values operands;
+  for (const llvm::Use& operand : instruction.operands()) {
+    const bool may_stay_scalar =
+        llvm::isa<llvm::GetElementPtrInst>(instruction)
+            ? llvm::isa<llvm::ConstantInt>(operand)
+            : llvm::isa<llvm::SelectInst>(instruction) && operand.getOperandNo() == 0;
+    operands.push_back(may_stay_scalar && lanes.shape(operand).is_uniform()
+                           ? lanes.scalar(operand)
+                           : lanes.vector(operand));
+  }
+  Instruction* wide = insert_copy(lanes.builder, instruction, operands);
+  wide->mutateType(lanes.vector_type(instruction.getType()));
+  return wide;
+}
+
+// `i < n` for consecutive i that cannot wrap holds in the first n - i lanes.
+Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
+  Value* index = test.getOperand(0);
+  Value* bound = test.getOperand(1);
+  llvm::CmpInst::Predicate predicate = test.getPredicate();
+  if (lanes.shape(index).is_uniform()) {
+    std::swap(index, bound);
+    predicate = test.getSwappedPredicate();
+  }
+  const Shape shape = lanes.shape(index);
+  if (!index->getType()->isIntegerTy() || index->getType()->getIntegerBitWidth() > 32 ||
+      !lanes.shape(bound).is_uniform() || shape.leaders() != 1 || !shape.has_stride(1) ||
+      shape.alignment < llvm::Log2_32(lanes.width) || shape.offsets[0] % lanes.width != 0) {
+    return nullptr;
+  }
+  llvm::IRBuilder<>& builder = lanes.builder;
+  const auto extend = [&](Value* value) {
+    return builder.CreateIntCast(lanes.scalar(value), builder.getInt64Ty(), test.isSigned());
+  };
+  Value* room = builder.CreateSub(extend(bound), extend(index));
+  const auto first_lanes = [&](Value* count) {
+    count = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, count, builder.getInt64(0));
+    count =
+        builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, count, builder.getInt64(lanes.width));
+    return builder.CreateTrunc(builder.CreateNot(builder.CreateShl(builder.getInt64(-1), count)),
+                               builder.getInt32Ty());
+  };
+  Value* less = first_lanes(room);
+  Value* at_most = first_lanes(builder.CreateAdd(room, builder.getInt64(1)));
+  const auto inverse = [&](Value* bits) { return builder.CreateXor(bits, lanes.full_mask()); };
+  if (llvm::ICmpInst::isLT(predicate)) return less;
+  if (llvm::ICmpInst::isLE(predicate)) return at_most;
+  if (llvm::ICmpInst::isGE(predicate)) return inverse(less);
+  if (llvm::ICmpInst::isGT(predicate)) return inverse(at_most);
+  Value* equal = builder.CreateXor(less, at_most);
+  return predicate == llvm::CmpInst::ICMP_EQ ? equal : inverse(equal);
+}
+
+// Logic stays on masks once one of its operands is there.
+Value* bits_of(Lanes& lanes, Instruction& condition) {
+  if (const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&condition)) {
+    return bits_of_bound_test(lanes, *test);
+  }
+  if (!condition.isBitwiseLogicOp() && !llvm::isa<llvm::SelectInst, llvm::FreezeInst>(condition)) {
+    return nullptr;
+  }
+  if (llvm::none_of(condition.operands(), [&](Value* operand) {
+        return !llvm::isa<llvm::Constant>(operand) && lanes.has_cheap_bits(operand);
+      })) {
+    return nullptr;
+  }
+  Values bits;
+  for (Value* operand : condition.operands()) bits.push_back(lanes.bits(operand));
+  llvm::IRBuilder<>& builder = lanes.builder;
+  if (bits.size() == 1) return bits[0];
+  if (bits.size() == 2) return builder.CreateNAryOp(condition.getOpcode(), bits);
+  return builder.CreateOr(builder.CreateAnd(bits[0], bits[1]),
+                          builder.CreateAnd(builder.CreateNot(bits[0]), bits[2]));
+}
+
+}  // namespace
+
+Instruction* insert_copy(llvm::IRBuilderBase& builder, const Instruction& instruction,
+                         llvm::ArrayRef<Value*> operands) {
+  Instruction* copy = instruction.clone();
+  for (const auto& [index, operand] : llvm::enumerate(operands)) copy->setOperand(index, operand);
+  copy->dropUBImplyingAttrsAndUnknownMetadata({llvm::LLVMContext::MD_invariant_load});
+  if (auto* call = llvm::dyn_cast<llvm::CallInst>(copy)) call->setAttributes({});
+  if (!llvm::isa<llvm::FPMathOperator>(copy)) copy->dropPoisonGeneratingFlags();
+  return builder.Insert(copy);
+}
+
+void widen_arithmetic(Lanes& lanes, Instruction& instruction) {
+  const Shape shape = lanes.shape(&instruction);
+  if (shape.is_constant()) return;
+  if (!shape.is_varying()) {
+    lanes.define(&instruction, leaders_of(lanes, instruction, shape));
+    return;
+  }
+  // A condition gets both forms; the one that nothing uses is deleted later.
+  Value* bits = instruction.getType()->isIntegerTy(1) ? bits_of(lanes, instruction) : nullptr;
+  lanes.define(&instruction, {.vector = vector_of(lanes, instruction), .bits = bits});
+}
+
+}  // namespace crosswarp::cpu

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "compiler/cpu/analysis/shape_analysis.hpp"
+#include "compiler/cpu/target.hpp"
+
+namespace crosswarp::cpu {
+
+using Values = llvm::SmallVector<llvm::Value*, 4>;
+
+/// A thread's value for a whole warp.
+struct Wide {
+  Values leaders{};               ///< Unless it is varying: one scalar for each segment.
+  llvm::Value* vector = nullptr;  ///< If it is varying.
+  llvm::Value* bits = nullptr;    ///< For a condition, where a mask is cheaper than the vector.
+};
+
+// Writes a warp's code. It maps the thread's values to the warp's, and knows the active lanes.
+//
+// A mask is an i32 with a bit for each lane: testing it is one scalar comparison, and it takes no
+// vector register. Code runs only while its mask has a lane, so uniform work needs no guard.
+class Lanes {
+ public:
+  Lanes(const ShapeAnalysis& analysis, const VectorUnit& unit, llvm::Function& warp);
+
+  const ShapeAnalysis& analysis;
+  const VectorUnit& unit;
+  const unsigned width;
+  llvm::IRBuilder<> builder;
+  llvm::Value* mask;
+
+  Shape shape(const llvm::Value* value) const { return analysis.shape(value); }
+  llvm::FixedVectorType* vector_type(llvm::Type* element) const;
+  llvm::Constant* full_mask();
+  bool is_full() { return mask == full_mask(); }
+
+  void define(const llvm::Value* value, Wide wide) { values_[value] = std::move(wide); }
+
+  /// A value that is not varying, in one lane.
+  llvm::Value* scalar(llvm::Value* value, unsigned lane = 0);
+  llvm::Value* vector(llvm::Value* value);
+  /// A condition as a mask. Inactive lanes' bits are arbitrary.
+  llvm::Value* bits(llvm::Value* condition);
+  bool has_cheap_bits(llvm::Value* condition) const;
+
+  /// The vector that has `shape` and these leaders.
+  llvm::Value* spread(llvm::ArrayRef<llvm::Value*> leaders, const Shape& shape);
+  llvm::Value* to_bits(llvm::Value* conditions);
+  /// A mask as a vector of i1, in the form that is cheapest for choosing among `element`s.
+  llvm::Value* to_conditions(llvm::Value* bits, llvm::Type* element);
+  /// `chosen` in the lanes of `bits`, and `other` in the rest.
+  llvm::Value* blend(llvm::Value* bits, llvm::Value* chosen, llvm::Value* other);
+  llvm::Value* first_active_lane();
+
+  llvm::BasicBlock* new_block(const char* name);
+  llvm::AllocaInst* new_variable(llvm::Type* type);
+
+  /// Runs `usual` if `condition` holds, else `rare`, and merges their results.
+  Values choose(llvm::Value* condition, llvm::function_ref<Values()> usual,
+                llvm::function_ref<Values()> rare);
+
+  using LaneBody = llvm::function_ref<Values(llvm::ArrayRef<llvm::Value*>)>;
+
+  /// The last resort: a loop over the active lanes, in order. `body` gets one lane of each of the
+  /// vectors `inputs`; its results come back as vectors.
+  Values for_each_lane(llvm::ArrayRef<llvm::Value*> inputs, LaneBody body);
+
+  /// Copies a vector to memory that is valid until the next use of the same `slot`.
+  llvm::Value* spill(llvm::Value* vector, unsigned slot);
+
+ private:
+  llvm::Value* slot_memory(unsigned slot, llvm::Type* element);
+
+  llvm::Function& warp_;
+  llvm::DenseMap<const llvm::Value*, Wide> values_;
+  llvm::DenseMap<std::pair<unsigned, llvm::Type*>, llvm::AllocaInst*> slots_;
+};
+
+}  // namespace crosswarp::cpu

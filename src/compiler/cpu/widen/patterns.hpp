@@ -1,0 +1,31 @@
+// Accesses whose lanes are at constant distances from each other, as vector moves and shuffles.
+// All lanes must be active: these read between the lanes' addresses too, though never beyond them.
+#pragma once
+
+#include "compiler/cpu/widen/lanes.hpp"
+
+namespace crosswarp::cpu {
+
+/// Lane l's field f is at `bases[l / segment] + shape.from_leader(l) + fields[f]`, in bytes.
+struct Pattern {
+  Shape shape;
+  llvm::ArrayRef<std::int64_t> fields;
+  llvm::Type* element = nullptr;
+  std::int64_t element_bytes = 0;
+
+  bool is_contiguous() const { return shape.has_stride(element_bytes); }
+};
+
+/// Whether vector moves would beat one move for each lane.
+bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit);
+bool is_worth_storing(const Pattern& pattern);
+
+/// A vector for each field.
+Values load_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases);
+
+void store_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases,
+                   llvm::ArrayRef<llvm::Value*> vectors);
+
+llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
+
+}  // namespace crosswarp::cpu

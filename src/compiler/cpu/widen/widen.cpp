@@ -1,0 +1,289 @@
+#include "compiler/cpu/widen/widen.hpp"
+
+#include "compiler/cpu/widen/arithmetic.hpp"
+#include "compiler/cpu/widen/atomics.hpp"
+#include "compiler/cpu/widen/memory.hpp"
+#include "compiler/cpu/widen/versions.hpp"
+#include "compiler/cpu/widen/warp_operations.hpp"
+#include "compiler/ir/memory_objects.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+using llvm::Value;
+
+// What edges leave for a region to find. These variables become registers afterwards.
+struct Inbox {
+  llvm::AllocaInst* reached = nullptr;
+  llvm::AllocaInst* mask = nullptr;
+  llvm::SmallVector<llvm::SmallVector<llvm::AllocaInst*, 1>> phis;
+  bool has_edge = false;  ///< Whether an edge has been written since it was emptied.
+};
+
+class Widener {
+ public:
+  Widener(llvm::Function& thread, llvm::Function& warp, unsigned width, const VectorUnit& unit)
+      : analysis_(thread, width),
+        groups_(thread, analysis_),
+        versions_(analysis_),
+        lanes_(analysis_, unit, warp),
+        builder_(lanes_.builder) {
+    for (llvm::Argument& argument : thread.args()) {
+      lanes_.define(&argument, {.leaders = {warp.getArg(argument.getArgNo())}});
+    }
+    for (const Region& region : analysis_.control().regions()) make_inbox(region);
+  }
+
+  void run() {
+    emit_region(analysis_.control().root(), lanes_.full_mask());
+    builder_.CreateRetVoid();
+  }
+
+ private:
+  bool is_kept_as_bits(const llvm::PHINode& phi) const {
+    return phi.getType()->isIntegerTy(1) && lanes_.shape(&phi).is_varying();
+  }
+
+  void make_inbox(const Region& region) {
+    Inbox& inbox = inboxes_[&region];
+    inbox.reached = lanes_.new_variable(builder_.getInt1Ty());
+    inbox.mask = lanes_.new_variable(builder_.getInt32Ty());
+    for (const llvm::PHINode& phi : region.block->phis()) {
+      const Shape shape = lanes_.shape(&phi);
+      llvm::Type* type = phi.getType();
+      if (shape.is_varying()) type = lanes_.vector_type(type);
+      if (is_kept_as_bits(phi)) type = builder_.getInt32Ty();
+      auto& variables = inbox.phis.emplace_back(shape.is_varying() ? 1 : shape.leaders());
+      for (llvm::AllocaInst*& variable : variables) variable = lanes_.new_variable(type);
+    }
+  }
+
+  Value* read(llvm::AllocaInst* variable) {
+    return builder_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  // Writing `undef` ends the old values' lives, which would otherwise go round enclosing loops.
+  void empty_inbox(const Region& region) {
+    Inbox& inbox = inboxes_[&region];
+    inbox.has_edge = false;
+    builder_.CreateStore(builder_.getFalse(), inbox.reached);
+    builder_.CreateStore(builder_.getInt32(0), inbox.mask);
+    for (const auto& variables : inbox.phis) {
+      for (llvm::AllocaInst* variable : variables) {
+        builder_.CreateStore(llvm::UndefValue::get(variable->getAllocatedType()), variable);
+      }
+    }
+  }
+
+  void emit_if(Value* condition, llvm::function_ref<void()> body) {
+    llvm::BasicBlock* taken = lanes_.new_block("then");
+    llvm::BasicBlock* merge = lanes_.new_block("merge");
+    builder_.CreateCondBr(condition, taken, merge);
+    builder_.SetInsertPoint(taken);
+    body();
+    builder_.CreateBr(merge);
+    builder_.SetInsertPoint(merge);
+  }
+
+  void emit_children(llvm::ArrayRef<Region*> children, Value* parent_mask) {
+    for (const Region* child : children) {
+      const Inbox& inbox = inboxes_[child];
+      if (child->arrival == Arrival::all) {
+        emit_region(*child, parent_mask);
+      } else if (child->arrival == Arrival::all_or_none) {
+        emit_if(read(inbox.reached), [&] { emit_region(*child, parent_mask); });
+      } else {
+        emit_divergent(*child, read(inbox.mask));
+      }
+    }
+  }
+
+  void emit_divergent(const Region& region, Value* mask) {
+    const auto masked = [&] {
+      emit_if(builder_.CreateIsNotNull(mask), [&] { emit_region(region, mask); });
+    };
+    if (!may_be_full_ || !versions_.splits_region(region)) {
+      masked();
+      return;
+    }
+    lanes_.choose(
+        builder_.CreateICmpEQ(mask, lanes_.full_mask()),
+        [&] {
+          emit_region(region, lanes_.full_mask());
+          return Values{};
+        },
+        [&] {
+          knowing_partial(masked);
+          return Values{};
+        });
+  }
+
+  void knowing_partial(llvm::function_ref<void()> emit) {
+    const bool before = std::exchange(may_be_full_, false);
+    emit();
+    may_be_full_ = before;
+  }
+
+  void emit_region(const Region& region, Value* mask) {
+    if (!region.loop) {
+      emit_body(region, mask);
+      return;
+    }
+    for (const Region* child : region.after_loop) empty_inbox(*child);
+    const Inbox& inbox = inboxes_[&region];
+    if (region.is_divergent_loop) {
+      builder_.CreateStore(mask, inbox.mask);
+      emit_divergent_loop(region);
+    } else {
+      emit_loop(region, builder_.getTrue(), mask, [&] { return read(inbox.reached); });
+    }
+    emit_children(region.after_loop, mask);
+  }
+
+  void emit_divergent_loop(const Region& region) {
+    llvm::AllocaInst* mask = inboxes_[&region].mask;
+    const auto has_lanes = [&] { return builder_.CreateIsNotNull(read(mask)); };
+    if (!may_be_full_ || !versions_.splits_loop(region)) {
+      emit_loop(region, builder_.getTrue(), nullptr, has_lanes);
+      return;
+    }
+    const auto is_full = [&] { return builder_.CreateICmpEQ(read(mask), lanes_.full_mask()); };
+    emit_loop(region, is_full(), lanes_.full_mask(), is_full);
+    knowing_partial([&] { emit_loop(region, has_lanes(), nullptr, has_lanes); });
+  }
+
+  // With no `mask`, each iteration has the lanes that the last one sent back to the header.
+  void emit_loop(const Region& region, Value* enters, Value* mask,
+                 llvm::function_ref<Value*()> repeats) {
+    const Inbox& inbox = inboxes_[&region];
+    llvm::BasicBlock* header = lanes_.new_block("loop");
+    llvm::BasicBlock* after = lanes_.new_block("after_loop");
+    builder_.CreateCondBr(enters, header, after);
+    builder_.SetInsertPoint(header);
+    emit_body(region, mask ? mask : read(inbox.mask));
+    builder_.CreateCondBr(repeats(), header, after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void emit_body(const Region& region, Value* mask) {
+    lanes_.mask = mask;
+    read_phis(region);
+    if (region.loop) empty_inbox(region);
+    llvm::Instruction& end = *region.block->getTerminator();
+    for (llvm::Instruction& instruction :
+         llvm::make_range(region.block->getFirstNonPHIIt(), end.getIterator())) {
+      emit_instruction(instruction);
+    }
+    for (const Region* child : region.children) empty_inbox(*child);
+    if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(&end)) emit_branch(*branch);
+    emit_children(region.children, mask);
+  }
+
+  void read_phis(const Region& region) {
+    for (const auto& [phi, variables] : llvm::zip(region.block->phis(), inboxes_[&region].phis)) {
+      Wide wide;
+      if (is_kept_as_bits(phi)) {
+        wide.bits = read(variables.front());
+      } else if (lanes_.shape(&phi).is_varying()) {
+        wide.vector = read(variables.front());
+      } else {
+        for (llvm::AllocaInst* variable : variables) wide.leaders.push_back(read(variable));
+      }
+      lanes_.define(&phi, wide);
+    }
+  }
+
+  void emit_instruction(llvm::Instruction& instruction) {
+    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+      const AccessGroup& group = groups_.group_of(instruction);
+      if (group.place() == &instruction) widen_accesses(lanes_, group);
+    } else if (ir::address_operand(instruction)) {
+      widen_atomic(lanes_, instruction);
+    } else if (llvm::isa<llvm::FenceInst>(instruction)) {
+      insert_copy(builder_, instruction, {});
+    } else if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
+      widen_intrinsic(lanes_, llvm::cast<llvm::CallInst>(instruction));
+    } else {
+      widen_arithmetic(lanes_, instruction);
+    }
+  }
+
+  void emit_branch(llvm::BranchInst& branch) {
+    Value* mask = lanes_.mask;
+    if (branch.isUnconditional() || branch.getSuccessor(0) == branch.getSuccessor(1)) {
+      emit_edge(branch, 0, builder_.getTrue(), mask);
+    } else if (lanes_.shape(branch.getCondition()).is_uniform()) {
+      Value* condition = lanes_.scalar(branch.getCondition());
+      Value* none = builder_.getInt32(0);
+      emit_edge(branch, 0, condition, builder_.CreateSelect(condition, mask, none));
+      emit_edge(branch, 1, builder_.CreateNot(condition),
+                builder_.CreateSelect(condition, none, mask));
+    } else {
+      Value* taken = builder_.CreateAnd(lanes_.bits(branch.getCondition()), mask);
+      Value* rest = builder_.CreateXor(taken, mask);
+      emit_edge(branch, 0, builder_.CreateIsNotNull(taken), taken);
+      emit_edge(branch, 1, builder_.CreateIsNotNull(rest), rest);
+    }
+  }
+
+  void emit_edge(llvm::BranchInst& branch, unsigned successor, Value* is_taken, Value* mask) {
+    llvm::BasicBlock* from = branch.getParent();
+    const Region& target = analysis_.control().region(branch.getSuccessor(successor));
+    Inbox& inbox = inboxes_[&target];
+    builder_.CreateStore(builder_.CreateOr(read(inbox.reached), is_taken), inbox.reached);
+    builder_.CreateStore(builder_.CreateOr(read(inbox.mask), mask), inbox.mask);
+
+    // Lanes already there keep their values. At any other join the last edge to run is the one
+    // that was taken, so it can write without asking.
+    const llvm::Loop* loop = analysis_.control().loops().getLoopFor(from);
+    const bool leaves_loop = loop && !loop->contains(target.block);
+    const bool blends = target.is_divergent_join && (inbox.has_edge || leaves_loop);
+    inbox.has_edge = true;
+    const auto write = [&] { write_phis(target, from, blends ? mask : lanes_.full_mask()); };
+    if (blends && leaves_loop && !inbox.phis.empty()) {
+      emit_if(is_taken, write);
+    } else {
+      write();
+    }
+  }
+
+  void write_phis(const Region& target, llvm::BasicBlock* from, Value* mask) {
+    for (const auto& [phi, variables] : llvm::zip(target.block->phis(), inboxes_[&target].phis)) {
+      Value* incoming = phi.getIncomingValueForBlock(from);
+      if (llvm::isa<llvm::UndefValue>(incoming) && target.is_divergent_join) continue;
+      const Shape shape = lanes_.shape(&phi);
+      llvm::AllocaInst* first = variables.front();
+      if (is_kept_as_bits(phi)) {
+        Value* kept = builder_.CreateAnd(read(first), builder_.CreateXor(mask, lanes_.full_mask()));
+        builder_.CreateStore(
+            builder_.CreateOr(kept, builder_.CreateAnd(lanes_.bits(incoming), mask)), first);
+      } else if (shape.is_varying()) {
+        builder_.CreateStore(lanes_.blend(mask, lanes_.vector(incoming), read(first)), first);
+      } else {
+        for (const auto& [index, variable] : llvm::enumerate(variables)) {
+          builder_.CreateStore(lanes_.scalar(incoming, index * shape.segment), variable);
+        }
+      }
+    }
+  }
+
+  ShapeAnalysis analysis_;
+  AccessGroups groups_;
+  Versions versions_;
+  Lanes lanes_;
+  llvm::IRBuilder<>& builder_;
+  llvm::DenseMap<const Region*, Inbox> inboxes_;
+  bool may_be_full_ = true;
+};
+
+}  // namespace
+
+llvm::Function& widen(llvm::Function& thread, unsigned width, const VectorUnit& unit) {
+  llvm::Function& warp = *llvm::Function::Create(thread.getFunctionType(), thread.getLinkage(),
+                                                 "warp", thread.getParent());
+  Widener(thread, warp, width, unit).run();
+  thread.eraseFromParent();
+  return warp;
+}
+
+}  // namespace crosswarp::cpu
