@@ -13,3 +13,4 @@ function(crosswarp_test name)
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 900 ENVIRONMENT CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
+add_subdirectory(runtime)

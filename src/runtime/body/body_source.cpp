@@ -43,16 +43,19 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// Whether `text` has `name[`, `*name` or `name->`.
-bool uses_as_pointer(std::string_view text, std::string_view name) {
-  for (std::size_t at = text.find(name); at != text.npos; at = text.find(name, at + 1)) {
-    const char before = at == 0 ? ' ' : text[at - 1];
-    std::string_view after = text.substr(at + name.size());
+/// Whether a compiler's message is about `name[...]`, `name->...` or `*name`.
+bool blames_pointer_use(std::string_view message, std::string_view name) {
+  const bool about_star = contains(message, "indirection");
+  for (std::size_t at = message.find(name); at != message.npos; at = message.find(name, at + 1)) {
+    const char before = at == 0 ? ' ' : message[at - 1];
+    std::string_view after = message.substr(at + name.size());
     if (is_identifier_character(before) || (!after.empty() && is_identifier_character(after[0]))) {
       continue;
     }
     while (after.starts_with(' ')) after.remove_prefix(1);
-    if (before == '*' || after.starts_with('[') || after.starts_with("->")) return true;
+    if ((about_star && before == '*') || after.starts_with('[') || after.starts_with("->")) {
+      return true;
+    }
   }
   return false;
 }
@@ -202,7 +205,7 @@ std::string BodySource::hint_for(std::string_view message, const BodyCall& call)
     const bool lacks_layout = contains(message, "'" + name + "_shape'") ||
                               contains(message, "'" + name + "_strides'") ||
                               contains(message, "'" + name + "_ndim'");
-    if (!lacks_layout && !uses_as_pointer(message, name)) continue;
+    if (!lacks_layout && !blames_pointer_use(message, name)) continue;
     hints += fmt::format(
         "\n  hint: the input '{0}' is 0-d, so it is a reference, not a pointer, and has no shape: "
         "write `{0}`, or pass an array of shape (1)",
