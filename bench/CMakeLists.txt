@@ -18,10 +18,8 @@ function(add_bench_worker name)
   add_dependencies(crosswarp_bench ${name}_worker)
 endfunction()
 
-if(TARGET crosswarp)
-  add_bench_worker(crosswarp)
-  target_link_libraries(crosswarp_worker PRIVATE crosswarp)
-endif()
+add_bench_worker(crosswarp)
+target_link_libraries(crosswarp_worker PRIVATE crosswarp)
 
 if(OPENCL_CPP_INCLUDE_DIR AND OPENCL_LIBRARY)
   add_bench_worker(opencl)

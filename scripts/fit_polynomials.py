@@ -25,7 +25,7 @@ def minimax(basis, target):
 def fit(name, function, low, high, terms, head, first_power, step):
     nodes = (low + high) / 2 + (high - low) / 2 * np.cos(np.pi * (np.arange(600) + 0.5) / 600)
     exact = [function(mp.mpf(x)) for x in nodes]
-    target = np.array([float(1 - head(mp.mpf(x)) / y) for x, y in zip(nodes, exact)])
+    target = np.array([float(1 - head(mp.mpf(x)) / y) for x, y in zip(nodes, exact, strict=True)])
     powers = first_power + step * np.arange(terms)
     basis = nodes[:, None] ** powers / np.array([float(y) for y in exact])[:, None]
     # Round one coefficient at a time, so that the later ones make up for it.

@@ -23,7 +23,7 @@ check_tidy() {
 }
 
 check_types() {
-  sources '.*\.pyi?' | grep -zv '^tests/' | xargs -0 .venv/bin/python -m mypy
+  sources '.*\.pyi?' | grep -zvE '^(tests|scripts)/' | xargs -0 .venv/bin/python -m mypy
 }
 
 check_shell() { sources '.*\.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import math
+import random
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,10 +53,11 @@ def rank_settings(session: Session, job: Job) -> list[Setting]:
     except (OSError, ValueError):
         seconds = {}
     settings = _settings(job)
-    best = sorted(seconds, key=seconds.__getitem__)[:RETRIED]
+    # One more is drawn by lot, so that a trial on a busy machine does not count for ever.
+    retried = [*sorted(seconds, key=seconds.__getitem__)[:RETRIED], str(random.choice(settings))]
     for setting in settings:
         name = str(setting)
-        if name in best or name not in seconds:
+        if name in retried or name not in seconds:
             seconds[name] = min(seconds.get(name, math.inf), _trial(session, job, setting))
     record.parent.mkdir(parents=True, exist_ok=True)
     record.write_text(json.dumps({name: s for name, s in seconds.items() if s < math.inf}))
