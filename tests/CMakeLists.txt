@@ -14,3 +14,5 @@ function(crosswarp_test name)
     TIMEOUT 900 ENVIRONMENT CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
 add_subdirectory(runtime)
+
+add_subdirectory(mlxc)
