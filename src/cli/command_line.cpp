@@ -1,0 +1,173 @@
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/errors.hpp"
+#include "cli/output.hpp"
+#include "crosswarp/crosswarp.hpp"
+
+namespace crosswarp::cli {
+namespace {
+
+constexpr const char* overview_footer = R"(Example:
+  crosswarp run inverse_sqrt.metal scale=1,10,100 n=3 --total-threads 3 --print scale
+
+'crosswarp SUBCOMMAND --help' lists a subcommand's options.
+Exit status: 0 on success, 1 for a compile error, a kernel fault or a failed write,
+2 for a wrong call.)";
+
+constexpr const char* run_footer =
+    R"(Each VALUE takes the type of its parameter ('crosswarp info FILE' lists them):
+  3  -0.5  true   a number
+  1,10,100        a list
+  FILE.npy        a NumPy array
+  zeros:N         N elements, all 0
+  iota:N          N elements that count 0, 1, 2, ...
+  random:N        N elements: floats in [0, 1), or integers in [0, N)
+
+Example:
+  crosswarp run scale.metal x=random:1000 y=zeros:1000 a=2.5 --total-threads 1000 --save y=y.npy)";
+
+constexpr const char* size_form = "X[,Y[,Z]]";
+
+// An option that may be repeated, with one value each time, so that NAME=VALUE can follow it.
+CLI::Option* add_repeated(CLI::App& app, const std::string& name, std::vector<std::string>& values,
+                          const std::string& form, const std::string& help) {
+  return app.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
+                  const std::string& form, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&value](const std::string& text) { value = text; }, help)
+      ->type_name(form);
+}
+
+void add_source(CLI::App& app, SourceOptions& source, const std::string& kernel_help) {
+  app.add_option("FILE", source.file, "A .metal file")->required()->type_name("");
+  add_optional(app, "--kernel", source.kernel, "NAME", kernel_help);
+  const std::string group = "Compiling";
+  add_repeated(app, "-D,--define", source.defines, "NAME[=TEXT]", "Define a macro")->group(group);
+  add_repeated(app, "-I,--include-dir", source.include_dirs, "DIR", "Search DIR for included files")
+      ->group(group);
+  add_repeated(app, "--constant", source.constants, "NAME=NUMBER",
+               "Set a function constant, by name or index")
+      ->group(group);
+  app.add_option("--math-mode", source.math_mode, "safe (default), relaxed or fast")
+      ->type_name("MODE")
+      ->group(group);
+}
+
+void add_device(CLI::App& app, std::string& device) {
+  app.add_option("--device", device, "Default: CROSSWARP_DEVICE, else the best one present")
+      ->type_name("DEVICE");
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run a kernel")->footer(run_footer);
+  add_source(run, options.source,
+             "Which kernel, if the file has several; 'name<float, 4>' for a template");
+  run.add_option("NAME=VALUE", options.values, "A value for each parameter")->type_name("");
+  add_optional(run, "--total-threads", options.total_threads, size_form,
+               "Run exactly this many threads");
+  add_optional(run, "--groups", options.groups, size_form, "Or run this many whole groups");
+  add_optional(run, "--group-size", options.group_size, size_form,
+               "Threads in a group (default: chosen for the kernel)");
+  run.add_option("--shared-bytes", options.shared_bytes,
+                 "Size of each threadgroup parameter that has no NAME=BYTES")
+      ->type_name("BYTES");
+  add_repeated(run, "--print", options.prints, "NAME", "Print a parameter after the run")
+      ->delimiter(',');
+  add_repeated(run, "--save", options.saves, "NAME=FILE.npy", "Save a parameter after the run");
+  add_device(run, options.device);
+  run.add_flag("--time", options.time, "Print the kernel's time, without compiling");
+  run.add_flag("--check", options.check)->group("");
+  run.callback([&options] { run_command(options); });
+}
+
+void add_info(CLI::App& app, InfoOptions& options) {
+  CLI::App& info =
+      *app.add_subcommand("info", "List a file's kernels, their parameters and limits")->footer("");
+  add_source(info, options.source, "Only this kernel");
+  add_device(info, options.device);
+  info.add_flag("--json", options.json, "Print JSON");
+  info.callback([&options] { info_command(options); });
+}
+
+void add_compile(CLI::App& app, CompileCommandOptions& options) {
+  CLI::App& compile =
+      *app.add_subcommand("compile", "Write the code generated for a file's kernels")->footer("");
+  add_source(compile, options.source, "Only this kernel");
+  compile.add_option("--target", options.target, "cpu: this machine's processor")
+      ->type_name("TARGET");
+  compile.add_option("--emit", options.emit, "llvm or asm")->type_name("FORMAT");
+  add_optional(compile, "--group-size", options.group_size, size_form,
+               "The group size to generate code for");
+  compile.add_option("-o,--output", options.output, "Default: standard output")->type_name("OUT");
+  compile.callback([&options] { compile_command(options); });
+}
+
+void add_devices(CLI::App& app, bool& json) {
+  CLI::App& devices =
+      *app.add_subcommand("devices", "List the devices and their limits")->footer("");
+  devices.add_flag("--json", json, "Print JSON");
+  devices.callback([&json] { devices_command(json); });
+}
+
+void add_cache(CLI::App& app) {
+  CLI::App& cache =
+      *app.add_subcommand("cache", "Show or clear the cache of compiled kernels")->footer("");
+  cache.add_subcommand("info", "Show its folder and size");
+  cache.add_subcommand("clear", "Delete its entries");
+  cache.callback([&cache] {
+    if (cache.got_subcommand("info")) return cache_info_command();
+    if (cache.got_subcommand("clear")) return cache_clear_command();
+    refuse("expected 'cache info' or 'cache clear'");
+  });
+}
+
+void check_subcommand(const CLI::App& app, std::string_view word) {
+  if (word.starts_with('-')) return;
+  if (word == "translate" || word == "image") refuse("this version has no '{}' subcommand", word);
+  std::vector<std::string> names;
+  for (const CLI::App* subcommand : app.get_subcommands({})) {
+    if (subcommand->get_name() == word) return;
+    names.push_back(subcommand->get_name());
+  }
+  refuse("'{}' is not a subcommand; expected one of {}", word, fmt::join(names, ", "));
+}
+
+}  // namespace
+
+void dispatch(int argc, const char* const* argv) {
+  CLI::App app("Runs Metal kernels on the CPU.", "crosswarp");
+  app.set_version_flag("--version", fmt::format("crosswarp {}", version()), "Print the version");
+  app.footer(overview_footer)->require_subcommand(0, 1);
+  app.get_formatter()->column_width(36);
+  RunOptions run;
+  InfoOptions info;
+  CompileCommandOptions compile;
+  bool devices_json = false;
+  add_run(app, run);
+  add_info(app, info);
+  add_compile(app, compile);
+  add_devices(app, devices_json);
+  add_cache(app);
+
+  if (argc > 1) check_subcommand(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& request) {
+    return print(fmt::format("{}\n", request.what()));
+  } catch (const CLI::CallForHelp&) {
+    return print(app.help());
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    refuse("{}\n  hint: 'crosswarp {}--help' lists the options", error.what(),
+           chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  }
+  if (app.get_subcommands().empty()) refuse("expected a subcommand\n\n{}", app.help());
+}
+
+}  // namespace crosswarp::cli

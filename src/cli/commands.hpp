@@ -1,0 +1,57 @@
+// The subcommands. Each takes its options as they were typed, and throws on failure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crosswarp::cli {
+
+struct SourceOptions {
+  std::string file;
+  std::optional<std::string> kernel;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> constants;
+  std::string math_mode = "safe";
+};
+
+struct RunOptions {
+  SourceOptions source;
+  std::optional<std::string> total_threads;
+  std::optional<std::string> groups;
+  std::optional<std::string> group_size;
+  std::string shared_bytes = "0";
+  std::vector<std::string> values;
+  std::vector<std::string> prints;
+  std::vector<std::string> saves;
+  std::string device;
+  bool check = false;
+  bool time = false;
+};
+
+struct InfoOptions {
+  SourceOptions source;
+  std::string device;
+  bool json = false;
+};
+
+struct CompileCommandOptions {
+  SourceOptions source;
+  std::string target = "cpu";
+  std::string emit = "bundle";
+  std::optional<std::string> group_size;
+  std::string output = "-";
+};
+
+void run_command(const RunOptions& options);
+void compile_command(const CompileCommandOptions& options);
+void info_command(const InfoOptions& options);
+void devices_command(bool json);
+void cache_info_command();
+void cache_clear_command();
+
+// Parses the command line and runs what it names.
+void dispatch(int argc, const char* const* argv);
+
+}  // namespace crosswarp::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/npy.hpp"
+#include "crosswarp/kernel.hpp"
+
+namespace crosswarp::cli {
+
+// The VALUE of a NAME=VALUE, in the type and memory layout of its parameter.
+class Value {
+ public:
+  Value(const Parameter& parameter, std::string_view text);
+
+  // What the kernel works on. It may be replaced by a copy.
+  Array& memory() { return memory_; }
+
+  // Such as "'x', which has 3 elements".
+  std::string description() const;
+
+  // The numbers in memory, as a list would give them: 1-d, and without a float3's padding.
+  Array numbers() const;
+
+  // The same, in the shape that was given.
+  NpyArray to_npy() const;
+
+ private:
+  Value(const Parameter& parameter, const NpyArray& given);
+
+  Parameter parameter_;
+  NpyType type_;
+  Shape shape_;
+  bool given_padded_;
+  Array memory_;
+};
+
+}  // namespace crosswarp::cli
