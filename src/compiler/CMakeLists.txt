@@ -1,4 +1,40 @@
 include(${PROJECT_SOURCE_DIR}/cmake/FindLlvmAndClang.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
 
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+add_subdirectory(containment)
 add_subdirectory(ir)
 add_subdirectory(cpu)
+add_subdirectory(metal)
+
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernel_lib/*)
+
+# The standard headers are precompiled by the build, so that even a first run need not parse them.
+crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/headers.cpp ${kernel_headers})
+add_executable(crosswarp_precompile metal/precompile.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_link_libraries(crosswarp_precompile PRIVATE crosswarp_metal crosswarp_ir)
+set_target_properties(crosswarp_precompile PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/safe.pch ${CMAKE_CURRENT_BINARY_DIR}/fast.pch)
+add_custom_command(OUTPUT ${precompiled}
+  COMMAND crosswarp_precompile ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS crosswarp_precompile
+  COMMENT "Precompiling the Metal headers")
+crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${precompiled})
+
+add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(crosswarp_compiler PRIVATE
+  crosswarp_containment crosswarp_ir crosswarp_metal)
+if(TARGET crosswarp_cpu)
+  target_link_libraries(crosswarp_compiler PRIVATE crosswarp_cpu)
+else()
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/no_cpu.cpp "#include \"compiler/cpu/backend.hpp\"\n#include \"crosswarp/error.hpp\"\nnamespace crosswarp::cpu { Image compile_image(const LoweredKernel&, const Variant&) { throw CompileError(\"no CPU back end\"); }\nstd::string compile_listing(const LoweredKernel&, const Variant&, CodeFormat) { throw CompileError(\"no CPU back end\"); } }")
+  target_sources(crosswarp_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/no_cpu.cpp)
+endif()
+target_link_options(crosswarp_compiler PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(crosswarp_compiler PROPERTIES
+  OUTPUT_NAME crosswarp-compiler LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,18 @@
+# crosswarp_embed(OUTPUT FILES...) writes the source OUTPUT, which defines `embedded_files()`.
+# A file is known by its path below src/kernel_lib, or by its name if it lies elsewhere.
+function(crosswarp_embed output)
+  set(blobs "")
+  set(entries "")
+  set(index 0)
+  foreach(file IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/src/kernel_lib ${file})
+    if(name MATCHES "^\\.\\./")
+      get_filename_component(name ${file} NAME)
+    endif()
+    string(APPEND blobs "EMBED(file_${index}, \"${file}\")\n")
+    string(APPEND entries "      {\"${name}\", {file_${index}, file_${index}_end}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/src/compiler/embedded_files.cpp.in ${output} @ONLY)
+  set_source_files_properties(${output} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+endfunction()

@@ -1,0 +1,41 @@
+// The compiler library's entry point.
+#include "compiler/containment/contain.hpp"
+#include "compiler/cpu/backend.hpp"
+#include "compiler/metal/front_end.hpp"
+#include "core/compiler_interface.hpp"
+
+namespace crosswarp {
+namespace {
+
+template <class Work>
+auto contained(const std::string& location, Work work) {
+  decltype(work()) result;
+  contain(location, [&] { result = work(); });
+  return result;
+}
+
+class ContainedCompiler final : public Compiler {
+ public:
+  FrontEndResult lower(const Source& source, const std::string& wanted) const override {
+    return contained(source.name, [&] { return metal::lower(source, wanted); });
+  }
+
+  cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const override {
+    return contained(kernel.signature.location,
+                     [&] { return cpu::compile_image(kernel, variant); });
+  }
+
+  std::string cpu_listing(const LoweredKernel& kernel, const cpu::Variant& variant,
+                          CodeFormat format) const override {
+    return contained(kernel.signature.location,
+                     [&] { return cpu::compile_listing(kernel, variant, format); });
+  }
+};
+
+}  // namespace
+}  // namespace crosswarp
+
+const crosswarp::Compiler* crosswarp_compiler() {
+  static constexpr crosswarp::ContainedCompiler compiler;
+  return &compiler;
+}

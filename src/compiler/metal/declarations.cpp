@@ -1,0 +1,164 @@
+#include "compiler/metal/declarations.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace crosswarp::metal {
+namespace {
+
+bool takes_parentheses(const Token& token) {
+  return token.isOneOf(tok::kw___attribute, tok::kw_alignas, tok::kw_decltype);
+}
+
+// The index after `namespace a::b {` or `extern "C" {`, if one of those starts at `start`.
+std::optional<std::size_t> after_scope_opening(TokenSpan tokens, std::size_t start) {
+  std::size_t at = start + tokens[start].is(tok::kw_inline);
+  if (tokens[start].is(tok::kw_extern) && token_at(tokens, at + 1).is(tok::string_literal)) {
+    at += 2;
+  } else if (token_at(tokens, at).is(tok::kw_namespace)) {
+    ++at;
+    while (token_at(tokens, at).isOneOf(tok::identifier, tok::coloncolon)) ++at;
+  } else {
+    return std::nullopt;
+  }
+  return token_at(tokens, at).is(tok::l_brace) ? std::optional(at + 1) : std::nullopt;
+}
+
+std::size_t after_declaration(TokenSpan tokens, std::size_t start) {
+  if (tokens[start].isAnnotation()) return start + 1;
+  bool defines_class = false;
+  for (std::size_t at = start; at < tokens.size();) {
+    const Token& token = tokens[at];
+    if (token.is(tok::r_brace)) return std::max(at, start + 1);
+    if (token.isOneOf(tok::kw_struct, tok::kw_class, tok::kw_union, tok::kw_enum)) {
+      defines_class = true;
+    } else if (token.is(tok::l_paren) && at > start && !takes_parentheses(tokens[at - 1])) {
+      defines_class = false;
+    }
+    at = after_group(tokens, at);
+    if (token.is(tok::semi)) return at;
+    if (token.is(tok::l_brace) && !defines_class &&
+        !token_at(tokens, at)
+             .isOneOf(tok::semi, tok::comma, tok::l_brace, tok::l_paren, tok::greater,
+                      tok::period)) {
+      return at;
+    }
+  }
+  return tokens.size();
+}
+
+// A function's name with any template arguments: what stands before its parameters, or before the
+// semicolon where a typedef gives its type.
+TokenSpan declared_name(const Declaration& declaration) {
+  const TokenSpan tokens = declaration.tokens;
+  std::vector<std::size_t> head = declaration.head();
+  const auto last_is = [&](auto... kinds) {
+    return !head.empty() && (tokens[head.back()].is(kinds) || ...);
+  };
+  while (last_is(tok::semi, tok::l_square, tok::l_paren, tok::kw___attribute, tok::kw_noexcept)) {
+    head.pop_back();
+  }
+  if (head.empty()) return {};
+  const std::size_t last = head.back();
+  for (int depth = 0; !head.empty(); head.pop_back()) {
+    depth += last_is(tok::greater) + 2 * last_is(tok::greatergreater) - last_is(tok::less);
+    if (depth <= 0 && last_is(tok::identifier)) {
+      return tokens.slice(head.back(), last + 1 - head.back());
+    }
+  }
+  return {};
+}
+
+// The value of adjacent string literals; none if the tokens are anything else.
+std::optional<std::string> string_value(TokenSpan tokens) {
+  std::string value;
+  for (const Token& token : tokens) {
+    if (token.isOneOf(tok::l_paren, tok::r_paren)) continue;
+    if (token.isNot(tok::string_literal)) return std::nullopt;
+    value += llvm::StringRef(token.getLiteralData(), token.getLength()).drop_front().drop_back();
+  }
+  return value;
+}
+
+void classify(Declaration& declaration, const std::string& scope, llvm::StringSet<>& templates) {
+  const TokenSpan tokens = declaration.tokens;
+  const bool is_template = tokens.front().is(tok::kw_template);
+  const bool is_instantiation = is_template && token_at(tokens, 1).isNot(tok::less);
+  const bool is_generic =
+      is_template && !is_instantiation && token_at(tokens, 2).isNot(tok::greater);
+  const bool is_marked =
+      declaration.attribute("kernel") || llvm::any_of(declaration.head(), [&](std::size_t index) {
+        return word_of(tokens[index]) == "kernel";
+      });
+  if (!is_marked && (!is_template || is_generic)) return;
+  const TokenSpan name = declared_name(declaration);
+  if (name.empty()) return;
+  declaration.function = word_of(name.front());
+  if (!is_marked && !templates.contains(declaration.function)) return;
+
+  declaration.name = scope + text_of(name);
+  if (is_generic) {
+    declaration.kind = DeclarationKind::kernel_template;
+    templates.insert(declaration.function);
+    return;
+  }
+  const bool has_body =
+      llvm::any_of(tokens, [](const Token& token) { return token.is(tok::l_brace); });
+  if (!is_instantiation && !has_body) return;
+  declaration.kind = is_instantiation ? DeclarationKind::instantiation : DeclarationKind::kernel;
+  if (const auto host_name = declaration.attribute("host_name")) {
+    declaration.name = string_value(host_name->arguments).value_or(declaration.name);
+  }
+}
+
+}  // namespace
+
+std::vector<std::size_t> Declaration::head() const {
+  std::vector<std::size_t> indices;
+  for (std::size_t at = 0; at < tokens.size(); at = after_group(tokens, at)) {
+    if (tokens[at].is(tok::l_brace)) break;
+    indices.push_back(at);
+  }
+  return indices;
+}
+
+std::optional<Attribute> Declaration::attribute(
+    llvm::function_ref<bool(llvm::StringRef)> has_name) const {
+  for (const std::size_t index : head()) {
+    if (!starts_attributes(tokens, index)) continue;
+    for (const Attribute& found : attributes_at(tokens, index)) {
+      if (has_name(found.name)) return found;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Attribute> Declaration::attribute(llvm::StringRef wanted) const {
+  return attribute([&](llvm::StringRef found) { return found == wanted; });
+}
+
+std::vector<Declaration> split_declarations(TokenSpan tokens) {
+  std::vector<Declaration> declarations;
+  std::vector<std::string> scopes = {""};
+  llvm::StringSet<> templates;
+  for (std::size_t start = 0; start < tokens.size();) {
+    const std::optional<std::size_t> opened = after_scope_opening(tokens, start);
+    const std::size_t end = opened ? *opened : after_declaration(tokens, start);
+    Declaration declaration{tokens.slice(start, end - start)};
+    if (opened) {
+      scopes.push_back(scopes.back());
+      for (const Token& token : declaration.tokens) {
+        if (token.is(tok::identifier)) scopes.back() += word_of(token).str() + "::";
+      }
+    } else if (tokens[start].is(tok::r_brace)) {
+      if (scopes.size() > 1) scopes.pop_back();
+    } else {
+      classify(declaration, scopes.back(), templates);
+    }
+    declarations.push_back(std::move(declaration));
+    start = end;
+  }
+  return declarations;
+}
+
+}  // namespace crosswarp::metal

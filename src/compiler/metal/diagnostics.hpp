@@ -1,0 +1,50 @@
+#pragma once
+
+#include <clang/Basic/Diagnostic.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace crosswarp::metal {
+
+struct Remark {
+  clang::SourceLocation where;
+  std::string text;
+};
+
+/// One error, from Clang or from us.
+struct Problem {
+  Remark error;
+  std::vector<Remark> notes{};
+  clang::SourceRange cast_operand{};  ///< Set if this is a cast between half and bfloat.
+};
+
+/// Keeps Clang's errors, in Metal's words, and prints nothing.
+class ProblemCollector final : public clang::DiagnosticConsumer {
+ public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override;
+
+  std::vector<Problem> problems;
+
+ private:
+  bool last_was_error_ = false;
+};
+
+bool is_in_library(const clang::SourceManager& sources, clang::SourceLocation where);
+
+/// "file:line:column", by any #line directive. Columns count characters.
+std::string location_text(const clang::SourceManager& sources, clang::SourceLocation where);
+
+/// The first few problems, each at the user's own line and with that line's text.
+std::string describe(const clang::SourceManager& sources, std::span<const Problem> problems);
+
+/// Throws a CompileError.
+[[noreturn]] void fail_at(const clang::SourceManager& sources, clang::SourceLocation where,
+                          std::string message);
+
+/// Replaces Clang's names for types and address spaces with Metal's.
+std::string in_metal_words(std::string text);
+
+}  // namespace crosswarp::metal

@@ -1,0 +1,159 @@
+#include "compiler/metal/front_end.hpp"
+
+#include <fmt/core.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "compiler/metal/clang_run.hpp"
+#include "compiler/metal/repairs.hpp"
+#include "compiler/metal/rewrite.hpp"
+#include "crosswarp/error.hpp"
+
+namespace crosswarp::metal {
+namespace {
+
+// Listing a file lowers its kernels if it has this few, and else checks them if it has this few.
+constexpr std::size_t max_kernels_lowered = 2;
+constexpr std::size_t max_kernels_checked = 32;
+
+// One attempt at a source, with the repairs that earlier ones have found.
+class Pass {
+ public:
+  Pass(const Source& source, const std::string& wanted, FilesRead& files, Repairs& repairs)
+      : source_(source),
+        wanted_(wanted),
+        repairs_(repairs),
+        clang_(source, files),
+        tokens_(clang_.preprocess()),
+        declarations_(split_declarations(tokens_)) {}
+
+  /// None if the source needs another pass.
+  std::optional<FrontEndResult> run() {
+    FrontEndResult result;
+    result.kernel_names = kernel_names();
+    if (!wanted_.empty() && !llvm::is_contained(result.kernel_names, wanted_) &&
+        !add_template_request()) {
+      return result;
+    }
+    kernel_count_ = result.kernel_names.size();
+    write_tokens();
+    clang_.parse();
+    if (!clang_.problems().empty()) {
+      if (repairs_.learn(clang_.problems(), declarations_, clang_.sources())) return std::nullopt;
+      throw CompileError(describe(clang_.sources(), clang_.problems()));
+    }
+    for (const Declaration& declaration : declarations_) {
+      if (is_lowered(declaration)) result.kernels.push_back(lower(declaration));
+    }
+    return result;
+  }
+
+ private:
+  std::vector<std::string> kernel_names() const {
+    std::vector<std::string> names;
+    llvm::StringSet<> seen;
+    for (const Declaration& declaration : declarations_) {
+      if (!declaration.is_kernel()) continue;
+      if (!seen.insert(declaration.name).second) {
+        fail_at(clang_.sources(), declaration.start(),
+                fmt::format("two kernels are named '{}'; rename one, or give it a [[host_name]]",
+                            declaration.name));
+      }
+      names.push_back(declaration.name);
+    }
+    return names;
+  }
+
+  // Declares a pointer to the kernel, if `wanted_` names a kernel template with arguments.
+  bool add_template_request() {
+    const llvm::StringRef name = llvm::StringRef(wanted_).trim();
+    const llvm::StringRef function = name.split('<').first.rtrim();
+    const bool is_known = llvm::any_of(declarations_, [&](const Declaration& declaration) {
+      return declaration.kind == DeclarationKind::kernel_template && declaration.name == function;
+    });
+    if (!is_known || !name.ends_with(">") || name.find_first_of(";{}#\"\r\n") != name.npos) {
+      return false;
+    }
+    request_ =
+        clang_.tokens_of(fmt::format("auto* __cw_kernel = &(\n{}\n);", wanted_), "<kernel name>");
+    declarations_.push_back({request_, DeclarationKind::kernel, wanted_});
+    return true;
+  }
+
+  bool is_lowered(const Declaration& declaration) const {
+    return declaration.is_kernel() &&
+           (wanted_.empty() ? kernel_count_ <= max_kernels_lowered : declaration.name == wanted_);
+  }
+
+  // Another kernel is skipped unless something else could depend on it.
+  bool is_parsed(const Declaration& declaration,
+                 const llvm::DenseMap<llvm::StringRef, unsigned>& mentions) const {
+    if (repairs_.refusal_of(declaration)) return false;
+    if (!declaration.is_kernel() || is_lowered(declaration)) return true;
+    if (declaration.kind == DeclarationKind::instantiation) return false;
+    return (wanted_.empty() && kernel_count_ <= max_kernels_checked) ||
+           mentions.lookup(declaration.function) > 1;
+  }
+
+  void write_tokens() {
+    llvm::DenseMap<llvm::StringRef, unsigned> mentions;
+    for (const Token& token : tokens_) {
+      if (token.is(tok::identifier)) ++mentions[word_of(token)];
+    }
+    FunctionConstants constants(source_.options.constants, tokens_);
+    Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.widened_operands());
+    for (const Declaration& declaration : declarations_) {
+      if (is_parsed(declaration, mentions)) rewriter.write(declaration, is_lowered(declaration));
+    }
+    constants.check_names(source_.name);
+  }
+
+  LoweredKernel lower(const Declaration& declaration) {
+    LoweredKernel refused;
+    refused.signature.name = declaration.name;
+    refused.signature.location = location_text(clang_.sources(), declaration.start());
+    if (const std::string* refusal = repairs_.refusal_of(declaration)) {
+      refused.error = *refusal;
+      return refused;
+    }
+    try {
+      return clang_.lower(declaration.start(), declaration.name);
+    } catch (const CompileError& error) {
+      refused.error = error.what();
+      return refused;
+    }
+  }
+
+  const Source& source_;
+  const std::string& wanted_;
+  Repairs& repairs_;
+  ClangRun clang_;
+  std::vector<Token> tokens_;
+  std::vector<Token> request_;
+  std::vector<Declaration> declarations_;
+  std::size_t kernel_count_ = 0;
+};
+
+}  // namespace
+
+FrontEndResult lower(const Source& source, const std::string& wanted) {
+  FilesRead files;
+  Repairs repairs;
+  std::optional<FrontEndResult> result;
+  while (!result) result = Pass(source, wanted, files, repairs).run();
+  result->dependencies = dependencies_of(files);
+  return std::move(*result);
+}
+
+std::string precompile_standard_headers(MathMode mode) {
+  const Source source{"#include <crosswarp/precompiled.h>\n", "<headers>", "", {.math_mode = mode}};
+  FilesRead files;
+  ClangRun clang(source, files, ClangRun::Purpose::precompiled_header);
+  const std::vector<Token> tokens = clang.preprocess();
+  FunctionConstants constants(source.options.constants, tokens);
+  Rewriter(clang.writer(), constants, clang.problems()).write(Declaration{tokens});
+  clang.parse();
+  return clang.precompiled_header();
+}
+
+}  // namespace crosswarp::metal

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace clang {
+class FunctionDecl;
+}
+
+namespace crosswarp::metal {
+
+/// Goes over all the user's code that `kernel` can reach, before Clang generates any of it.
+///
+/// It defines the arithmetic that Clang would otherwise fold to poison, makes the initialisers of
+/// `threadgroup` variables run, and throws a CompileError for a `double`, or for a function
+/// constant that has no value.
+void prepare_kernel_code(clang::FunctionDecl& kernel);
+
+}  // namespace crosswarp::metal

@@ -1,0 +1,1 @@
+// Not supported. This file lets the kernels that do without it compile.

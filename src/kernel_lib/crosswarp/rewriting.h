@@ -1,0 +1,42 @@
+// What the front end's own tokens call.
+#pragma once
+
+#include <metal_types>
+
+/// The operand of a cast between half and bfloat. In a template it may have any other type, too.
+template <class T>
+constexpr decltype(auto) __cw_widen(T&& value) {
+  if constexpr (__is_floating_point(metal::__cw_plain<T>)) {
+    return float(value);
+  } else {
+    return metal::__cw_plain<T>(value);
+  }
+}
+
+template <class Constant, class Given>
+constexpr bool __cw_constant_fits(Given given) {
+  using T = metal::__cw_scalar<Constant>;
+  if constexpr (!__is_arithmetic(Given)) {
+    return false;
+  } else if constexpr (__is_floating_point(T)) {
+    return !__builtin_isinf(float(T(given))) || __builtin_isinf(double(given));
+  } else if constexpr (__is_floating_point(Given)) {
+    return given > -0x1p63 && given < 0x1p63 && given == double(long(given)) &&
+           __cw_constant_fits<T>(long(given));
+  } else {
+    return Given(T(given)) == given && (T(given) < T(0)) == (given < Given(0));
+  }
+}
+
+template <class Constant, class Given>
+constexpr Constant __cw_constant_value(Given given) {
+  if constexpr (__is_arithmetic(Given)) {
+    if (__cw_constant_fits<Constant>(given)) return metal::__cw_scalar<Constant>(given);
+  }
+  return Constant();
+}
+
+template <class T>
+constexpr bool __cw_not_a_function_constant(const T&) {
+  static_assert(false, "is_function_constant_defined needs a [[function_constant]] variable");
+}
