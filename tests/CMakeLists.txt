@@ -16,3 +16,4 @@ endfunction()
 add_subdirectory(runtime)
 
 add_subdirectory(mlxc)
+add_subdirectory(cpu)

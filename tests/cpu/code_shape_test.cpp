@@ -1,0 +1,94 @@
+// The generated code is vector code of the kind that each access calls for.
+#include "support/kernels.hpp"
+
+namespace crosswarp::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string code_of(const std::string& body, Size3 group_size = 256) {
+  return metal_function(R"(
+    kernel void test(device const float* x, device float* y, constant uint& n,
+                     uint2 at [[thread_position_in_grid]],
+                     uint2 tid [[thread_position_in_threadgroup]],
+                     uint lane [[thread_index_in_simdgroup]]) {
+      const uint i = at.x;)" +
+                        body + "}")
+      .code(CodeFormat::llvm, group_size);
+}
+
+// A loop over lanes is labelled so.
+const auto moves_single_lanes = ContainsRegex("\nlane[.a-z0-9]*:|masked\\.gather");
+
+TEST(CodeShape, AUnitStrideAccessIsOneVectorMove) {
+  const std::string code = code_of("y[i] = sqrt(x[n * 3 + i - 1]);");
+  EXPECT_THAT(code, HasSubstr("load <32 x float>"));
+  EXPECT_THAT(code, HasSubstr("llvm.sqrt.v32f32"));
+  EXPECT_THAT(code, HasSubstr("store <32 x float>"));
+  EXPECT_THAT(code, Not(moves_single_lanes));
+}
+
+TEST(CodeShape, ADataDependentIndexIsAGather) {
+  EXPECT_THAT(code_of("y[i] = x[uint(x[i])];"), moves_single_lanes);
+}
+
+TEST(CodeShape, AFullWarpPassesABoundsTestWithoutAMask) {
+  EXPECT_THAT(code_of("if (i < n) y[i] = x[i];"), HasSubstr("load <32 x float>"));
+}
+
+TEST(CodeShape, AUniformBranchNeedsNoMask) {
+  const std::string code = code_of("if (tid.x / 32 == n || tid.x < 64) y[i] = x[i];");
+  EXPECT_THAT(code, Not(HasSubstr("masked")));
+  EXPECT_THAT(code, Not(moves_single_lanes));
+}
+
+TEST(CodeShape, AStrideSurvivesADivergentLoop) {
+  EXPECT_THAT(code_of("for (uint k = i; k < n; k += 1000) y[k] = x[k] + lane;"),
+              HasSubstr("store <32 x float>"));
+}
+
+TEST(CodeShape, EachRowOfATileIsOneVectorMove) {
+  const std::string code = code_of("y[at.y * n + i] = x[at.y * n + i] * x[tid.y];", {16, 16});
+  EXPECT_THAT(code, HasSubstr("load <16 x float>"));
+  EXPECT_THAT(code, Not(moves_single_lanes));
+}
+
+TEST(CodeShape, VectorElementsAreMovedTogether) {
+  EXPECT_THAT(code_of("((device float4*)y)[i] = ((device const float4*)x)[i].wzyx * 2;"),
+              Not(moves_single_lanes));
+}
+
+TEST(CodeShape, AClampedIndexHasAVectorPath) {
+  EXPECT_THAT(code_of("y[i] = x[min(i + 1, n - 1)];"),
+              ContainsRegex("load <32 x float>.*align 1\n"));
+}
+
+TEST(CodeShape, APrivateArrayIsLaidOutLaneByLane) {
+  EXPECT_THAT(code_of(R"(
+    float own[100];
+    for (uint k = 0; k < n; ++k) own[k] = x[k * n + i];
+    y[i] = own[n / 2];)"),
+              Not(moves_single_lanes));
+}
+
+TEST(CodeShape, WarpFunctionsAreRegisterOperations) {
+  const std::string code = code_of(R"(
+    float sum = simd_sum(x[i]) * x[i];
+    for (int step = 16; step > 0; step /= 2) sum += simd_shuffle_xor(sum, step);
+    y[i] = sum;)");
+  EXPECT_THAT(code, HasSubstr("shufflevector"));
+  EXPECT_THAT(code, Not(moves_single_lanes));
+}
+
+TEST(CodeShape, AtomicsOnGroupMemoryArePlain) {
+  const std::string body = R"(
+    threadgroup atomic_uint count;
+    y[i] = atomic_fetch_add_explicit(WHERE, 1u, memory_order_relaxed);)";
+  EXPECT_THAT(code_of("\n#define WHERE &count\n" + body), Not(HasSubstr("atomicrmw")));
+  EXPECT_THAT(code_of("\n#define WHERE (device atomic_uint*)y\n" + body), HasSubstr("atomicrmw"));
+}
+
+}  // namespace
+}  // namespace crosswarp::test
