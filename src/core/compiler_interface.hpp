@@ -52,5 +52,5 @@ class Compiler {
 
 }  // namespace crosswarp
 
-/// The compiler library's only exported symbol.
+/// The compiler library's entry point.
 extern "C" CROSSWARP_API const crosswarp::Compiler* crosswarp_compiler();

@@ -1,5 +1,5 @@
 # Run as a script. Hashes SEED and the files listed in INPUTS, which are relative to ROOT, and writes
-# the definition of `build_id` to OUTPUT.
+# the definition of `crosswarp_build_id` to OUTPUT.
 file(STRINGS ${INPUTS} inputs)
 set(digests "${SEED}")
 foreach(input IN LISTS inputs)
@@ -9,4 +9,4 @@ endforeach()
 string(SHA256 id "${digests}")
 file(WRITE ${OUTPUT}
   "#include \"core/build_id.hpp\"\n"
-  "std::string_view crosswarp::build_id() { return \"${id}\"; }\n")
+  "const char* crosswarp_build_id() { return \"${id}\"; }\n")

@@ -20,6 +20,10 @@ add_custom_command(OUTPUT build_id.cpp
           -P ${PROJECT_SOURCE_DIR}/src/core/write_build_id.cmake
   DEPENDS ${id_inputs} ${CMAKE_CURRENT_BINARY_DIR}/build_id_inputs.txt
   VERBATIM)
+add_library(crosswarp_exported_build_id OBJECT ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+set_target_properties(crosswarp_exported_build_id PROPERTIES CXX_VISIBILITY_PRESET default)
+target_link_libraries(crosswarp_exported_build_id PRIVATE crosswarp_core)
+target_link_libraries(crosswarp_compiler PRIVATE crosswarp_exported_build_id)
 
 add_library(crosswarp SHARED
   arrays/allocation.cpp arrays/array.cpp arrays/convert.cpp arrays/dtype.cpp arrays/strided.cpp
@@ -33,6 +37,7 @@ add_library(crosswarp SHARED
   compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp version.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 add_library(crosswarp::crosswarp ALIAS crosswarp)
+add_dependencies(crosswarp crosswarp_compiler)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(crosswarp SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(crosswarp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

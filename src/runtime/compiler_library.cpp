@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "core/build_id.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/platform/system.hpp"
 
@@ -17,6 +18,15 @@ const Compiler& load_compiler() {
         "the kernel is not in the cache, and the compiler could not be loaded: {}\n"
         "  hint: install {} beside Crosswarp's runtime library",
         dlerror(), path.filename().string());
+  }
+  // Another build's compiler would fill this build's cache with its own code.
+  const auto id =
+      reinterpret_cast<decltype(&crosswarp_build_id)>(dlsym(library, "crosswarp_build_id"));
+  if (id == nullptr || std::string_view(id()) != crosswarp_build_id()) {
+    fail<CompileError>(
+        "{} is from another build of Crosswarp than the runtime library\n"
+        "  hint: if Crosswarp was just updated, restart this program; else install it again",
+        path.string());
   }
   return *reinterpret_cast<decltype(&crosswarp_compiler)>(entry)();
 }

@@ -18,6 +18,9 @@ constexpr std::size_t modules_in_memory = 64;
 constexpr std::size_t kernels_in_memory = 1024;  // For each module.
 
 bool is_unchanged(const Dependency& dependency) {
+  // As for the front end, a folder, device or pipe counts as no file.
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(dependency.path, error)) return !dependency.contents;
   const platform::File file(open(dependency.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   const std::optional<std::string> text = file.read_all(max_source_bytes);
   return text ? dependency.contents == digest_of(*text) : !dependency.contents;

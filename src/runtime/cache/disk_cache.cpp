@@ -20,7 +20,7 @@ std::uint64_t max_cache_bytes() {
 }
 
 std::string entry_name(const Digest& key) {
-  const Digest own = key_of(build_id(), key);
+  const Digest own = key_of(crosswarp_build_id(), key);
   return fmt::format("{:016x}{:016x}", own[1], own[0]);
 }
 

@@ -134,6 +134,7 @@ Binding BoundArguments::bind(const Parameter& parameter, Argument::Bytes bytes) 
 
 Binding BoundArguments::bind_group_memory(const Parameter& parameter, const Argument* argument,
                                           std::int64_t default_bytes) {
+  const bool is_reference = parameter.type.find('&') != std::string::npos;
   std::uint64_t bytes = default_bytes;
   if (argument) {
     const auto* number = std::get_if<Scalar>(&argument->value);
@@ -141,10 +142,10 @@ Binding BoundArguments::bind_group_memory(const Parameter& parameter, const Argu
       refuse(parameter, "a size in bytes",
              std::visit([](const auto& value) { return describe(value); }, argument->value));
     }
-  } else if (bytes == 0 && parameter.written && !parameter.type.ends_with('&')) {
+  } else if (bytes == 0 && parameter.written && !is_reference) {
     refuse(parameter, "a size in bytes, as its argument or as shared_bytes", "neither");
   }
-  if (parameter.type.ends_with('&')) bytes = std::max(bytes, parameter.element_bytes);
+  if (is_reference) bytes = std::max(bytes, parameter.element_bytes);
   if (__builtin_add_overflow(shared_bytes_, bytes, &shared_bytes_)) shared_bytes_ = UINT64_MAX;
   return {.extent = {.after = bytes}};
 }
