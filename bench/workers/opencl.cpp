@@ -60,9 +60,9 @@ Run prepare(const Launch& launch, const std::vector<Argument>& arguments) {
       kernel.setArg(index, buffers.back());
     }
   }
-  const cl::CommandQueue queue(context());
-  const cl::NDRange global = range(global_size(launch));
-  const cl::NDRange local = launch.group_size ? range(*launch.group_size) : cl::NullRange;
+  cl::CommandQueue queue(context());
+  cl::NDRange global = range(global_size(launch));
+  cl::NDRange local = launch.group_size ? range(*launch.group_size) : cl::NullRange;
   return [=, kept_alive = std::move(buffers)] {
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
     queue.finish();

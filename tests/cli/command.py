@@ -1,6 +1,7 @@
 """Runs the built `crosswarp` command."""
 
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -16,6 +17,12 @@ PLACES = {
     "INVERSE_SQRT": ROOT / "examples" / "inverse_sqrt.metal",
     "KERNELS": ROOT / "tests" / "cli" / "kernels.metal",
 }
+
+
+def build_setting(name: str) -> str:
+    """A variable of the build's CMake cache."""
+    cache = (BUILD_DIR / "CMakeCache.txt").read_text()
+    return dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))[name]
 
 
 def words(line: str) -> list[str]:

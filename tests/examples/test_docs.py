@@ -23,7 +23,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT
+from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT, build_setting
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -93,11 +93,9 @@ def run_program(language: str, text: str) -> str:
         "c": ("C", "c99", "crosswarp-mlxc"),
         "cpp": ("CXX", "c++20", "crosswarp"),
     }[language]
-    cache = (BUILD_DIR / "CMakeCache.txt").read_text()
-    settings = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
     compiler = [
-        settings[f"CMAKE_{cmake_name}_COMPILER"],
-        *settings[f"CMAKE_{cmake_name}_FLAGS"].split(),
+        build_setting(f"CMAKE_{cmake_name}_COMPILER"),
+        *build_setting(f"CMAKE_{cmake_name}_FLAGS").split(),
     ]
     Path(f"shown.{language}").write_text(text)
     source = [f"-std={standard}", f"-I{ROOT}/include", f"shown.{language}"]
