@@ -199,7 +199,7 @@ void run_command(const RunOptions& options) {
 
   save_values(saves, values);
   for (const std::string& name : options.prints) print_value(name, values.at(name).numbers());
-  if (options.time) print(fmt::format("time: {:.3f} ms on {}\n", milliseconds, sizes.device));
+  if (options.time) print(fmt::format("time: {:.3f} ms\n", milliseconds));
 }
 
 }  // namespace crosswarp::cli

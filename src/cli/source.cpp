@@ -69,7 +69,7 @@ std::vector<std::string> chosen_kernels(const Module& module, const SourceOption
 std::string chosen_device(const std::string& named) {
   if (!named.empty()) return named;
   const char* from_environment = std::getenv("CROSSWARP_DEVICE");
-  if (from_environment != nullptr && *from_environment != '\0') return from_environment;
+  if (from_environment != nullptr && *from_environment != '\0') return {};
   return devices().front().name;
 }
 

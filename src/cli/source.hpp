@@ -17,7 +17,7 @@ Module load_source(const SourceOptions& options);
 // The kernel that --kernel names, else all in the file. There is at least one.
 std::vector<std::string> chosen_kernels(const Module& module, const SourceOptions& options);
 
-// `named` if it is not empty, else CROSSWARP_DEVICE, else the best device present.
+// `named`, else empty if CROSSWARP_DEVICE is set (the library reads it), else the best device.
 std::string chosen_device(const std::string& named);
 
 // Refuses the source file itself.

@@ -47,7 +47,7 @@ def test_group_memory_takes_a_size(crosswarp: Command, size: str) -> None:
 
 def test_timing_leaves_the_result_of_one_run(crosswarp: Command) -> None:
     output = crosswarp.output(f"{INVERSE_SQRT} --total-threads 3 --time --print scale")
-    assert re.fullmatch(r"scale = 0.5, 0.25, 0.125\ntime: \d+\.\d+ ms on cpu\n", output)
+    assert re.fullmatch(r"scale = 0.5, 0.25, 0.125\ntime: \d+\.\d+ ms\n", output)
 
 
 def test_compile_options_reach_the_source(crosswarp: Command) -> None:
@@ -140,6 +140,7 @@ def test_wrong_call_names_its_cause(crosswarp: Command, line: str, expected: str
     assert expected in crosswarp.error(line)
 
 
-def test_checker_asked_for_by_the_environment_is_refused(crosswarp: Command) -> None:
-    environment = {**os.environ, "CROSSWARP_CHECK": "1"}
-    assert "CROSSWARP_CHECK" in crosswarp.error(f"{INVERSE_SQRT} --groups 1", env=environment)
+@pytest.mark.parametrize(("name", "value"), [("CROSSWARP_CHECK", "1"), ("CROSSWARP_DEVICE", "tpu")])
+def test_setting_that_cannot_be_met_is_named(crosswarp: Command, name: str, value: str) -> None:
+    environment = {**os.environ, name: value}
+    assert name in crosswarp.error(f"{INVERSE_SQRT} --groups 1", env=environment)
