@@ -8,7 +8,7 @@
 
 namespace crosswarp::cli {
 
-// Keeps a kernel's arrays apart, with unmapped pages around each, so that a kernel which runs off
+// Keeps a kernel's arrays apart, with protected pages around each, so that a kernel which runs off
 // an array is stopped and named instead of damaging the process.
 class Fence {
  public:
@@ -17,7 +17,7 @@ class Fence {
   // A fenced copy of a row-contiguous array. `description` names it in a message.
   Array enclose(const Array& array, const std::string& description);
 
-  // If `launch` touches an unmapped page, this prints a message and ends the process. If it wrote
+  // If `launch` touches a protected page, this prints a message and ends the process. If it wrote
   // to the bytes between an array and those pages, this throws KernelFault.
   void run(const std::function<void()>& launch) const;
 

@@ -15,8 +15,8 @@
 namespace crosswarp::cli {
 namespace {
 
-constexpr std::size_t unmapped_bytes = 16 << 20;  // On each side. It takes addresses, not memory.
-constexpr std::size_t alignment = 32;             // Of the widest type that a kernel can cast to.
+constexpr std::size_t fence_bytes = 16 << 20;  // On each side. It takes addresses, not memory.
+constexpr std::size_t alignment = 32;          // Of the widest type that a kernel can cast to.
 constexpr char filler = '\xa5';
 constexpr std::string_view hint =
     "  hint: check the launch size and any length parameters against the arrays, or guard the\n"
@@ -24,24 +24,55 @@ constexpr std::string_view hint =
 
 std::size_t round_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
-std::size_t mapped_bytes(const Array& array) {
-  return round_up(array.nbytes(), sysconf(_SC_PAGESIZE));
-}
+std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
-// The array ends as near to the last mapped byte as its alignment allows.
+std::size_t usable_bytes(const Array& array) { return round_up(array.nbytes(), page_bytes()); }
+
+// The array ends as near to the fence as its alignment allows.
 std::span<char> gap_after(const Array& array) {
   return {static_cast<char*>(array.data()) + array.nbytes(),
           round_up(array.nbytes(), alignment) - array.nbytes()};
 }
 
 std::span<char> gap_before(const Array& array) {
-  const std::size_t size = mapped_bytes(array) - round_up(array.nbytes(), alignment);
+  const std::size_t size = usable_bytes(array) - round_up(array.nbytes(), alignment);
   return {static_cast<char*>(array.data()) - size, size};
 }
 
 bool is_untouched(std::span<const char> gap) {
   return std::ranges::all_of(gap, [](char byte) { return byte == filler; });
 }
+
+// The memory is the library's, so that a kernel is timed on the kind of pages that it usually gets.
+class FencedPages {
+ public:
+  explicit FencedPages(std::size_t bytes)
+      : bytes_(bytes),
+        block_(Array::empty({static_cast<std::int64_t>(bytes + 2 * fence_bytes + page_bytes())},
+                            Dtype::uint8)) {
+    if (set_fences(PROT_NONE)) return;
+    set_fences(PROT_READ | PROT_WRITE);
+    throw std::bad_alloc();
+  }
+  FencedPages(const FencedPages&) = delete;
+  FencedPages& operator=(const FencedPages&) = delete;
+  ~FencedPages() { set_fences(PROT_READ | PROT_WRITE); }
+
+  char* begin() const {
+    return reinterpret_cast<char*>(
+               round_up(reinterpret_cast<std::uintptr_t>(block_.data()), page_bytes())) +
+           fence_bytes;
+  }
+
+ private:
+  bool set_fences(int access) const {
+    return mprotect(begin() - fence_bytes, fence_bytes, access) == 0 &&
+           mprotect(begin() + bytes_, fence_bytes, access) == 0;
+  }
+
+  std::size_t bytes_;
+  Array block_;
+};
 
 // While one exists, a crash on any thread prints a message and exits.
 class CrashHandler {
@@ -68,9 +99,9 @@ class CrashHandler {
           static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(address) -
                                     reinterpret_cast<std::uintptr_t>(enclosure.array.data()));
       const auto start =
-          -static_cast<std::int64_t>(gap_before(enclosure.array).size() + unmapped_bytes);
+          -static_cast<std::int64_t>(gap_before(enclosure.array).size() + fence_bytes);
       const auto end =
-          static_cast<std::int64_t>(round_up(enclosure.array.nbytes(), alignment) + unmapped_bytes);
+          static_cast<std::int64_t>(round_up(enclosure.array.nbytes(), alignment) + fence_bytes);
       if (offset >= start && offset < end)
         return offset < 0 ? enclosure.before_start : enclosure.past_end;
     }
@@ -98,16 +129,10 @@ class CrashHandler {
 }  // namespace
 
 Array Fence::enclose(const Array& array, const std::string& description) {
-  const std::size_t mapped = mapped_bytes(array);
-  const std::size_t total = mapped + 2 * unmapped_bytes;
-  void* base = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (base == MAP_FAILED) throw std::bad_alloc();
-  const std::shared_ptr<void> owner(base, [total](void* address) { munmap(address, total); });
-  char* first_page = static_cast<char*>(base) + unmapped_bytes;
-  if (mprotect(first_page, mapped, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
-
-  Array fenced = Array::view(first_page + mapped - round_up(array.nbytes(), alignment),
-                             array.shape(), array.dtype(), {.owner = owner});
+  const std::size_t usable = usable_bytes(array);
+  const auto pages = std::make_shared<FencedPages>(usable);
+  Array fenced = Array::view(pages->begin() + usable - round_up(array.nbytes(), alignment),
+                             array.shape(), array.dtype(), {.owner = pages});
   if (array.size() != 0) std::memcpy(fenced.data(), array.data(), array.nbytes());
   std::ranges::fill(gap_before(fenced), filler);
   std::ranges::fill(gap_after(fenced), filler);

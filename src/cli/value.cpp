@@ -61,7 +61,12 @@ NpyArray shaped_as_elements(const Parameter& parameter, const Array& numbers) {
   return {NpyType::real(numbers.dtype()), shape, numbers};
 }
 
-void check_record_size(const Parameter& parameter, const NpyType& type) {
+void check_usable_as_bytes(const Parameter& parameter, const NpyType& type) {
+  if (type.component == Dtype::float64) {
+    refuse(
+        "the file holds float64, which Metal lacks, and this type does not say what to convert it "
+        "to; save it in the dtype that the kernel reads");
+  }
   const auto expected = static_cast<std::int64_t>(parameter.element_bytes);
   if (type.kind != Kind::record || expected == 1 || type.item_bytes == expected) return;
   refuse("the file's records have {} bytes, but the struct has {}; make the dtype with align=True",
@@ -71,7 +76,7 @@ void check_record_size(const Parameter& parameter, const NpyType& type) {
 NpyArray from_file(const Parameter& parameter, const std::string& path) {
   NpyArray file = read_npy(path);
   if (!parameter.dtype) {
-    check_record_size(parameter, file.type);
+    check_usable_as_bytes(parameter, file.type);
     return file;
   }
   const Dtype dtype = component_dtype(parameter);

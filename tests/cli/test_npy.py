@@ -165,6 +165,8 @@ def test_void_pointer_takes_any_dtype_as_it_is(crosswarp: Command) -> None:
     np.save("data.npy", np.array([1], "f4"))
     line = "run KERNELS --kernel first_word data=data.npy word=0 --total-threads 1 --print word"
     assert crosswarp.output(line) == f"word = {0x3F800000}\n"
+    np.save("data.npy", np.array([1.0]))
+    assert "holds float64" in crosswarp.error(line)
 
 
 DAMAGED_FILES = {

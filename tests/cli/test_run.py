@@ -90,7 +90,6 @@ def test_compile_error_starts_with_its_place(crosswarp: Command) -> None:
         (100_000, "went past the end of 'x', which has 3 elements"),
         (-1, "went before the start of 'x'"),
         (-100_000, "went before the start of 'x'"),
-        (2**55, "crashed"),
     ],
 )
 def test_write_outside_an_array_is_a_fault(crosswarp: Command, index: int, expected: str) -> None:
@@ -99,6 +98,13 @@ def test_write_outside_an_array_is_a_fault(crosswarp: Command, index: int, expec
     assert f"kernel 'poke' {expected}" in message
     assert "hint: " in message
     assert os.listdir() == []
+
+
+def test_wild_pointer_is_a_fault(crosswarp: Command) -> None:
+    Path("wild.metal").write_text("kernel void wild(constant ulong& at) { *(device int*)at = 1; }")
+    message = crosswarp.error("run wild.metal at=8 --total-threads 1", status=1)
+    assert "kernel 'wild' crashed" in message
+    assert "hint: " in message
 
 
 def test_fault_on_many_workers_is_reported_once(crosswarp: Command) -> None:
