@@ -65,7 +65,7 @@ class Lowering {
     Value* rounded =
         builder_.CreateAdd(builder_.CreateAdd(bits, builder_.getInt32(0x7fff)), is_odd);
     rounded = builder_.CreateSelect(builder_.CreateFCmpUNO(value, value),
-                                    builder_.getInt32(0x7fc0'0000), rounded);
+                                    builder_.CreateOr(bits, 0x0040'0000), rounded);
     return builder_.CreateBitCast(
         builder_.CreateTrunc(builder_.CreateLShr(rounded, 16), builder_.getInt16Ty()), type_);
   }
