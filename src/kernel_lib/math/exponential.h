@@ -25,10 +25,10 @@ __CW_MATH float split_exp2(float biased, float r) {
   return times_power_of_two(power, bits_of(biased));
 }
 
-// 3 ulp.
+// 2 ulp.
 __CW_MATH float exp(float x) { return shifted_exp(within(x, -105.0f, 89.0f), 0); }
 
-// 1.5 ulp, and exact for whole numbers.
+// 1 ulp, and exact for whole numbers.
 __CW_MATH float exp2(float x) {
   x = within(x, -151.0f, 128.0f);
   const float biased = x + scale_rounder;

@@ -9,14 +9,14 @@ namespace __cw_math {
 // e^|x| / 2, which is finite a little longer than e^|x| is.
 __CW_MATH float half_exp(float x) { return shifted_exp(at_most(fabs(x), 90.0f), -1); }
 
-// 3.5 ulp.
+// 2.5 ulp.
 __CW_MATH float sinh(float x) {
   const float small = odd_polynomial(x, 3.0030355e-06f, 0.00019760075f, 0.008334364f, 0.16666627f);
   const float rising = half_exp(x);
   return copysign(choose(fabs(x) < 2.0f, small, rising - 0.25f / rising), x);
 }
 
-// 3.5 ulp.
+// 2.5 ulp.
 __CW_MATH float cosh(float x) {
   const float rising = half_exp(x);
   return rising + 0.25f / rising;
@@ -39,7 +39,7 @@ __CW_MATH float asinh(float x) {
   return copysign(shifted_log1p(choose(far, size, excess), choose(far, 1.0f, 0.0f)), x);
 }
 
-// 3.5 ulp.
+// 3 ulp.
 __CW_MATH float acosh(float x) {
   const bool far = x > far_from_one;
   const float above_one = x - 1.0f;
@@ -48,7 +48,7 @@ __CW_MATH float acosh(float x) {
   return choose(x < 1.0f, not_a_number, result);
 }
 
-// 3.5 ulp.
+// 3 ulp.
 __CW_MATH float atanh(float x) {
   const float size = fabs(x);
   return copysign(0.5f * shifted_log1p(2.0f * size / (1.0f - size), 0.0f), x);

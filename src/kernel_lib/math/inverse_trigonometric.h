@@ -11,13 +11,13 @@ __CW_MATH float folded_asin(float x) {
   return odd_polynomial(sine, 0.042158306f, 0.024184778f, 0.04546915f, 0.074953094f, 0.16666752f);
 }
 
-// 3.5 ulp.
+// 2.5 ulp.
 __CW_MATH float asin(float x) {
   const float angle = folded_asin(fabs(x));
   return copysign(choose(fabs(x) <= 0.5f, angle, fma(angle, -2.0f, pi / 2)), x);
 }
 
-// 2 ulp.
+// 1.5 ulp.
 __CW_MATH float acos(float x) {
   const float angle = copysign(folded_asin(fabs(x)), x);
   return choose(fabs(x) <= 0.5f, pi / 2 - angle, fma(angle, 2.0f, choose(x < 0.0f, pi, 0.0f)));
@@ -31,7 +31,7 @@ __CW_MATH float folded_atan(float ratio, bool inverted) {
   return choose(inverted, pi / 2 - angle, angle);
 }
 
-// 2.5 ulp.
+// 2 ulp.
 __CW_MATH float atan(float x) {
   const float size = fabs(x);
   return copysign(folded_atan(at_most(size, 1.0f / size), size > 1.0f), x);

@@ -58,7 +58,7 @@ __CW_MATH float log(float x) { return or_special_log(log_of(finite_log_parts(x))
 // 2.5 ulp, and exact for powers of two.
 __CW_MATH float log2(float x) { return or_special_log(log2_of(finite_log_parts(x)), x); }
 
-// 3 ulp.
+// 2.5 ulp.
 __CW_MATH float log10(float x) { return or_special_log(log10_of(finite_log_parts(x)), x); }
 
 // log(1 + x) + doublings * log(2), for x > -1.

@@ -25,13 +25,13 @@ __CW_MATH float tan_from(ReducedAngle angle, float x) {
   return flip_sign(choose(int(angle.parity) < 0, -1.0f / tangent, tangent), bits_of(x));
 }
 
-// 2.5 ulp.
+// 2 ulp.
 __CW_MATH float sin(float x) {
   return sin_from(reduce_angle<Period::half_turn, false>(fabs(x)), x);
 }
 __CW_MATH float cos(float x) { return cos_from(reduce_angle<Period::half_turn, true>(fabs(x))); }
 
-// 4 ulp.
+// 3.5 ulp.
 __CW_MATH float tan(float x) {
   return tan_from(reduce_angle<Period::quarter_turn, false>(fabs(x)), x);
 }
@@ -53,7 +53,7 @@ __CW_MATH float alternating_sinpi(float x, float whole) {
   return flip_sign(sin_near_zero(angle), unsigned(is_odd(whole)) << 31) + 0.0f;
 }
 
-// 2.5 ulp, and exact at multiples of 1/2.
+// 2 ulp, and exact at multiples of 1/2.
 __CW_MATH float sinpi(float x) {
   const float whole = rint(fabs(x));
   return flip_sign(alternating_sinpi(fabs(x) - whole, whole), bits_of(x));
@@ -63,7 +63,7 @@ __CW_MATH float cospi(float x) {
   return alternating_sinpi(0.5f - fabs(x - whole), whole);
 }
 
-// 5.5 ulp.
+// 4 ulp.
 __CW_MATH float tanpi(float x) { return sinpi(x) / cospi(x); }
 
 }  // namespace __cw_math
