@@ -2,7 +2,7 @@
 # benchmark names it as missing.
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
-find_path(OPENCL_CPP_INCLUDE_DIR CL/opencl.hpp)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
 find_library(OPENCL_LIBRARY OpenCL)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
@@ -21,9 +21,9 @@ endfunction()
 add_bench_worker(crosswarp)
 target_link_libraries(crosswarp_worker PRIVATE crosswarp)
 
-if(OPENCL_CPP_INCLUDE_DIR AND OPENCL_LIBRARY)
+if(OPENCL_INCLUDE_DIR AND OPENCL_LIBRARY)
   add_bench_worker(opencl)
-  target_include_directories(opencl_worker SYSTEM PRIVATE ${OPENCL_CPP_INCLUDE_DIR})
+  target_include_directories(opencl_worker SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   target_link_libraries(opencl_worker PRIVATE ${OPENCL_LIBRARY})
 endif()
 

@@ -1,6 +1,7 @@
 #include "compiler/metal/function_constants.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 
