@@ -30,7 +30,7 @@ class DeclarationCollector final : public clang::ASTConsumer {
     const llvm::SaveAndRestore generating(generator_, &generator);
     for (std::size_t index = 0, count = definitions_.size(); index < count; ++index) {
       clang::Decl* definition = definitions_[index];
-      if (definition->isUsed() && definition != &kernel) pass_on(definition);
+      if (definition->isReferenced() && definition != &kernel) pass_on(definition);
     }
     pass_on(&kernel);
     generator.HandleTranslationUnit(kernel.getASTContext());

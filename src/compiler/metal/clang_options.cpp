@@ -12,6 +12,7 @@ namespace crosswarp::metal {
 
 std::vector<std::string> clang_arguments(const Source& source, bool has_precompiled_header) {
   const CompileOptions& options = source.options;
+  // clang-format off
   std::vector<std::string> arguments = {
       // The language.
       "-triple=unknown-unknown-unknown", "-xc++", "-std=c++23", "-fdeclspec", "-fno-char8_t",
@@ -21,7 +22,7 @@ std::vector<std::string> clang_arguments(const Source& source, bool has_precompi
       "-fwrapv", "-fwrapv-pointer", "-relaxed-aliasing", "-fno-finite-loops", "-fno-strict-return",
       "-fno-strict-float-cast-overflow", "-no-enable-noundef-analysis",
       // Code that is ready for optimising, with lines.
-      "-O1", "-disable-llvm-passes", "-disable-lifetime-markers",
+      "-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names",
       "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
       // Errors only, and not those that Metal's older C++ lets through.
       "-w", "-Wno-c++11-narrowing", "-Wno-static-float-init", "-Wno-register",
@@ -33,6 +34,7 @@ std::vector<std::string> clang_arguments(const Source& source, bool has_precompi
       std::to_string(max_bracket_depth),
       // Our headers come before the user's.
       "-nostdsysteminc", "-nobuiltininc", fmt::format("-I{}metal", ir::library_root)};
+  // clang-format on
   for (const auto& directory : options.include_dirs) arguments.push_back("-I" + directory.string());
   arguments.push_back(fmt::format("-I{}", ir::library_root));
   if (!source.directory.empty()) arguments.push_back("-iquote" + source.directory);

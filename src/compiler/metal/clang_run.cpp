@@ -138,6 +138,10 @@ std::vector<Token> ClangRun::preprocess() {
   std::vector<Token> tokens;
   Token& token = state_->end;
   for (preprocessor.Lex(token); token.isNot(tok::eof); preprocessor.Lex(token)) {
+    // The literals of precompiled macros come without their text.
+    if (token.isLiteral() && !token.getLiteralData()) {
+      token.setLiteralData(sources().getCharacterData(token.getLocation()));
+    }
     tokens.push_back(token);
   }
   preprocessor.setTokenWatcher(nullptr);
@@ -154,6 +158,17 @@ std::vector<Token> ClangRun::tokens_of(const std::string& text, const std::strin
                     state_->clang.getLangOpts());
   lexer.write_buffer(sources.getBufferData(file), sources.getLocForStartOfFile(file));
   return std::move(lexer.tokens);
+}
+
+bool ClangRun::is_library_template(const Token& identifier) const {
+  if (!identifier.getIdentifierInfo()->isFromAST()) return false;
+  clang::ASTContext& context = state_->clang.getASTContext();
+  const auto* library = context.getTranslationUnitDecl()
+                            ->lookup(&context.Idents.get("metal"))
+                            .find_first<clang::NamespaceDecl>();
+  return llvm::any_of(library->lookup(identifier.getIdentifierInfo()),
+                      llvm::IsaPred<clang::ClassTemplateDecl, clang::TypeAliasTemplateDecl,
+                                    clang::VarTemplateDecl>);
 }
 
 void ClangRun::parse() {
@@ -188,7 +203,6 @@ LoweredKernel ClangRun::lower(clang::SourceLocation start, const std::string& na
   KernelInterface interface = interface_of(*kernel, name);
 
   llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
   const auto generator = clang::CreateLLVMCodeGen(clang, "kernel", context);
   generator->Initialize(clang.getASTContext());
   const std::string symbol = generator->GetMangledName(kernel).str();

@@ -25,6 +25,9 @@ class ClangRun {
   /// The tokens of `text`, as if a file of that name followed the source. Macros are not expanded.
   std::vector<Token> tokens_of(const std::string& text, const std::string& name);
 
+  /// Whether the identifier names a class, alias or variable template in namespace `metal`.
+  bool is_library_template(const Token& identifier) const;
+
   /// Takes the tokens for `parse`.
   TokenWriter& writer();
   void parse();

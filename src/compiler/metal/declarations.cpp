@@ -61,7 +61,7 @@ TokenSpan declared_name(const Declaration& declaration) {
   if (head.empty()) return {};
   const std::size_t last = head.back();
   for (int depth = 0; !head.empty(); head.pop_back()) {
-    depth += last_is(tok::greater) + 2 * last_is(tok::greatergreater) - last_is(tok::less);
+    depth -= angle_depth_change(tokens[head.back()]);
     if (depth <= 0 && last_is(tok::identifier)) {
       return tokens.slice(head.back(), last + 1 - head.back());
     }
@@ -80,7 +80,7 @@ std::optional<std::string> string_value(TokenSpan tokens) {
   return value;
 }
 
-void classify(Declaration& declaration, const std::string& scope, llvm::StringSet<>& templates) {
+void classify(Declaration& declaration, llvm::StringSet<>& templates) {
   const TokenSpan tokens = declaration.tokens;
   const bool is_template = tokens.front().is(tok::kw_template);
   const bool is_instantiation = is_template && token_at(tokens, 1).isNot(tok::less);
@@ -96,7 +96,7 @@ void classify(Declaration& declaration, const std::string& scope, llvm::StringSe
   declaration.function = word_of(name.front());
   if (!is_marked && !templates.contains(declaration.function)) return;
 
-  declaration.name = scope + text_of(name);
+  declaration.name = declaration.scope + text_of(name);
   if (is_generic) {
     declaration.kind = DeclarationKind::kernel_template;
     templates.insert(declaration.function);
@@ -153,7 +153,8 @@ std::vector<Declaration> split_declarations(TokenSpan tokens) {
     } else if (tokens[start].is(tok::r_brace)) {
       if (scopes.size() > 1) scopes.pop_back();
     } else {
-      classify(declaration, scopes.back(), templates);
+      declaration.scope = scopes.back();
+      classify(declaration, templates);
     }
     declarations.push_back(std::move(declaration));
     start = end;

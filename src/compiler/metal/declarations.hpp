@@ -22,6 +22,7 @@ struct Declaration {
   TokenSpan tokens;
   DeclarationKind kind = DeclarationKind::other;
   std::string name{};          ///< What the host calls the kernel, with any namespaces.
+  std::string scope{};         ///< "outer::inner::", or empty.
   llvm::StringRef function{};  ///< The kernel's own identifier.
 
   bool is_kernel() const {

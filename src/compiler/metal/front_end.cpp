@@ -7,6 +7,7 @@
 #include "compiler/metal/clang_run.hpp"
 #include "compiler/metal/repairs.hpp"
 #include "compiler/metal/rewrite.hpp"
+#include "compiler/metal/shadowing.hpp"
 #include "crosswarp/error.hpp"
 
 namespace crosswarp::metal {
@@ -36,6 +37,10 @@ class Pass {
       return result;
     }
     kernel_count_ = result.kernel_names.size();
+    shadow_library_templates(
+        tokens_, declarations_,
+        [&](const Token& token) { return clang_.is_library_template(token); },
+        clang_.writer().spare_words);
     write_tokens();
     clang_.parse();
     if (!clang_.problems().empty()) {

@@ -27,6 +27,25 @@ bool ends_function_declarator(const Token& token) {
                        tok::kw_noexcept);
 }
 
+// The name in `constant int name[2]`, if the address space at `start` belongs to such a parameter.
+const Token* array_parameter_at(TokenSpan tokens, std::size_t start) {
+  const Token* name = nullptr;
+  int angle_depth = 0;
+  for (std::size_t at = start + 1; at < tokens.size(); at = after_group(tokens, at)) {
+    const Token& token = tokens[at];
+    if (token.is(tok::r_paren)) return name;
+    if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) return nullptr;
+    if (name) continue;
+    angle_depth += angle_depth_change(token);
+    if (angle_depth < 0 || (angle_depth == 0 && token.isOneOf(tok::comma, tok::equal))) break;
+    if (angle_depth == 0 && token.is(tok::identifier) &&
+        token_at(tokens, at + 1).is(tok::l_square) && !starts_attributes(tokens, at + 1)) {
+      name = &token;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void Rewriter::write(const Declaration& declaration, bool is_entry) {
@@ -77,6 +96,13 @@ std::size_t Rewriter::write_next(TokenSpan tokens, std::size_t at) {
       return end;
     }
   }
+  if (&token == array_parameter_) {
+    // Clang lets no parameter have an address space, even an array that decays to a pointer.
+    out_.write("(*", token.getLocation());
+    out_.write(token);
+    out_.write(")", token.getLocation());
+    return after_group(tokens, at + 1);
+  }
   const llvm::StringRef word = word_of(token);
   const bool has_arguments = token_at(tokens, at + 1).is(tok::l_paren);
   if (token.is(tok::numeric_constant)) {
@@ -123,6 +149,7 @@ void Rewriter::write_address_space(TokenSpan tokens, std::size_t at) {
   const clang::SourceLocation where = tokens[at].getLocation();
   const llvm::StringRef word = word_of(tokens[at]);
   const bool qualifies_method = ends_function_declarator(token_at(tokens, at + 1));
+  if (const Token* name = array_parameter_at(tokens, at)) array_parameter_ = name;
   const auto write_keyword = [&](tok::TokenKind kind) {
     out_.write(tok::getKeywordSpelling(kind), where);
     clang::IdentifierInfo& keyword = *out_.tokens.back().getIdentifierInfo();

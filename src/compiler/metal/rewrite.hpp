@@ -31,6 +31,7 @@ class Rewriter {
   FunctionConstants& constants_;
   std::vector<Problem>& problems_;
   llvm::ArrayRef<clang::SourceRange> widened_;
+  const Token* array_parameter_ = nullptr;
 };
 
 }  // namespace crosswarp::metal

@@ -71,7 +71,9 @@ void TokenWriter::write_buffer(llvm::StringRef buffer, clang::SourceLocation sta
   Token token;
   for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
     if (token.is(tok::raw_identifier)) {
-      clang::IdentifierInfo& word = words_.get(token.getRawIdentifier());
+      const llvm::StringRef name = token.getRawIdentifier();
+      clang::IdentifierInfo& word =
+          (spare_words.find(name) != spare_words.end() ? spare_words : words_).get(name);
       token.setIdentifierInfo(&word);
       token.setKind(word.getTokenID());
     }

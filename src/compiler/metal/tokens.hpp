@@ -31,6 +31,11 @@ const Token& token_at(TokenSpan tokens, std::size_t index);
 /// The index after the bracketed group that opens at `index`, or after that token if it opens none.
 std::size_t after_group(TokenSpan tokens, std::size_t index);
 
+/// How many lists of template arguments the token opens, or closes if negative.
+inline int angle_depth_change(const Token& token) {
+  return token.is(tok::less) - token.is(tok::greater) - 2 * token.is(tok::greatergreater);
+}
+
 /// The tokens as source text, spaced as in "scale<unsigned int, 4>".
 std::string text_of(TokenSpan tokens);
 
@@ -59,6 +64,9 @@ class TokenWriter {
   void write_buffer(llvm::StringRef buffer, clang::SourceLocation start);
 
   std::vector<Token> tokens;
+
+  /// Words that are distinct from Clang's own. `write` prefers them, for text.
+  clang::IdentifierTable spare_words;
 
  private:
   clang::IdentifierTable& words_;

@@ -3,65 +3,31 @@
 #pragma once
 
 #include <types/swizzles.h>
+#include <types/vector_operators.h>
 
 #include <metal_type_traits>
 
 namespace metal {
 
 template <class T, int N>
-struct __cw_components : __cw_swizzles {
+struct __cw_components : __cw_swizzles, __cw_operators {
   T __components[N];
 };
 template <class T>
-struct __cw_components<T, 2> : __cw_swizzles {
+struct __cw_components<T, 2> : __cw_swizzles, __cw_operators {
   T x, y;
 };
 template <class T>
-struct __cw_components<T, 3> : __cw_swizzles {
+struct __cw_components<T, 3> : __cw_swizzles, __cw_operators {
   T x, y, z;
 };
 template <class T>
-struct __cw_components<T, 4> : __cw_swizzles {
+struct __cw_components<T, 4> : __cw_swizzles, __cw_operators {
   T x, y, z, w;
 };
 
-// Applies an expression to each component, written `i(v)`, with no loop left for short vectors.
-#define __CW_X(v) v.x
-#define __CW_Y(v) v.y
-#define __CW_Z(v) v.z
-#define __CW_W(v) v.w
-#define __CW_AT(v) v.__components[index]
-#define __CW_EACH(statement, ...)                                            \
-  if constexpr (N >= 2 && N <= 4) {                                          \
-    statement(__CW_X, __VA_ARGS__);                                          \
-    statement(__CW_Y, __VA_ARGS__);                                          \
-    if constexpr (N >= 3) statement(__CW_Z, __VA_ARGS__);                    \
-    if constexpr (N == 4) statement(__CW_W, __VA_ARGS__);                    \
-  } else {                                                                   \
-    for (int index = 0; index < N; ++index) statement(__CW_AT, __VA_ARGS__); \
-  }
 #define __CW_SPLAT(i, value) i((*this)) = value
 #define __CW_CONVERT(i, from) i((*this)) = __cw_convert<T>(i(from))
-#define __CW_APPLY_1(i, op) i(result) = op i(a)
-#define __CW_APPLY_2(i, op) i(result) = i(a) op i(b)
-// A shift count is taken modulo the component's width, not that of the promoted type.
-#define __CW_APPLY_SHIFT(i, op) i(result) = i(a) op(i(b) & (8 * sizeof(T) - 1))
-
-#define __CW_UNARY(Result, op)                               \
-  friend constexpr vec<Result, N> operator op(vec<T, N> a) { \
-    vec<Result, N> result;                                   \
-    __CW_EACH(__CW_APPLY_1, op)                              \
-    return result;                                           \
-  }
-#define __CW_BINARY(Result, op, apply)                                    \
-  friend constexpr vec<Result, N> operator op(vec<T, N> a, vec<T, N> b) { \
-    vec<Result, N> result;                                                \
-    __CW_EACH(apply, op)                                                  \
-    return result;                                                        \
-  }
-#define __CW_ARITHMETIC(op, apply) \
-  __CW_BINARY(T, op, apply)        \
-  constexpr packed_vec& operator op## = (vec<T, N> b) { return *this = vec<T, N>(*this) op b; }
 
 template <class T, int N>
 struct packed_vec : __cw_components<T, N> {
@@ -104,42 +70,6 @@ struct packed_vec : __cw_components<T, N> {
     }
   }
 
-  __CW_UNARY(T, +)
-  __CW_UNARY(T, -)
-  __CW_UNARY(T, ~)
-  __CW_UNARY(bool, !)
-  __CW_ARITHMETIC(+, __CW_APPLY_2)
-  __CW_ARITHMETIC(-, __CW_APPLY_2)
-  __CW_ARITHMETIC(*, __CW_APPLY_2)
-  __CW_ARITHMETIC(/, __CW_APPLY_2)
-  __CW_ARITHMETIC(%, __CW_APPLY_2)
-  __CW_ARITHMETIC(&, __CW_APPLY_2)
-  __CW_ARITHMETIC(|, __CW_APPLY_2)
-  __CW_ARITHMETIC(^, __CW_APPLY_2)
-  __CW_ARITHMETIC(<<, __CW_APPLY_SHIFT)
-  __CW_ARITHMETIC(>>, __CW_APPLY_SHIFT)
-  __CW_BINARY(bool, ==, __CW_APPLY_2)
-  __CW_BINARY(bool, !=, __CW_APPLY_2)
-  __CW_BINARY(bool, <, __CW_APPLY_2)
-  __CW_BINARY(bool, <=, __CW_APPLY_2)
-  __CW_BINARY(bool, >, __CW_APPLY_2)
-  __CW_BINARY(bool, >=, __CW_APPLY_2)
-  __CW_BINARY(bool, &&, __CW_APPLY_2)
-  __CW_BINARY(bool, ||, __CW_APPLY_2)
-
-  constexpr packed_vec& operator++() { return *this += T(1); }
-  constexpr packed_vec& operator--() { return *this -= T(1); }
-  constexpr vec<T, N> operator++(int) {
-    const vec<T, N> before = *this;
-    ++*this;
-    return before;
-  }
-  constexpr vec<T, N> operator--(int) {
-    const vec<T, N> before = *this;
-    --*this;
-    return before;
-  }
-
  private:
   constexpr void __assign(T x, T y, T z = T(), T w = T()) {
     this->x = x;
@@ -178,20 +108,8 @@ struct alignas(sizeof(T) << (31 - __builtin_clz(2 * N - 1))) vec : packed_vec<T,
   constexpr vec(Parts... parts) : packed_vec<T, N>(parts...) {}
 };
 
-#undef __CW_ARITHMETIC
-#undef __CW_BINARY
-#undef __CW_UNARY
-#undef __CW_APPLY_SHIFT
-#undef __CW_APPLY_2
-#undef __CW_APPLY_1
 #undef __CW_CONVERT
 #undef __CW_SPLAT
-#undef __CW_EACH
-#undef __CW_AT
-#undef __CW_W
-#undef __CW_Z
-#undef __CW_Y
-#undef __CW_X
 
 }  // namespace metal
 
