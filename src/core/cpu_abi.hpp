@@ -21,8 +21,9 @@ enum class Layout : std::uint8_t {
 struct Variant {
   Layout layout = Layout::fixed;
   std::array<std::uint32_t, 3> group_size{};  ///< Zeros unless the layout is fixed.
-  bool edge_groups = false;           ///< Some groups may be smaller than the launch's group size.
-  bool large_buffers = false;         ///< Some argument spans `large_buffer_bytes` or more.
+  bool edge_groups = false;      ///< Some groups may be smaller than the launch's group size.
+  bool large_buffers = false;    ///< Some argument spans `large_buffer_bytes` or more.
+  bool constant_inputs = false;  ///< No parameter that is only read overlaps one that is written.
   bool private_accumulators = false;  ///< Each worker has its own table for every accumulator.
 
   friend bool operator==(const Variant&, const Variant&) = default;

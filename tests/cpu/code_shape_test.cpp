@@ -60,7 +60,8 @@ TEST(CodeShape, VectorElementsAreMovedTogether) {
               Not(moves_single_lanes));
 }
 
-TEST(CodeShape, AClampedIndexHasAVectorPath) {
+TEST(CodeShape, IndicesThatUsuallyStepByOneHaveAVectorPath) {
+  EXPECT_THAT(code_of("y[i] = x[i / n * 7 + i % n];"), HasSubstr("load <32 x float>"));
   EXPECT_THAT(code_of("y[i] = x[min(i + 1, n - 1)];"),
               ContainsRegex("load <32 x float>.*align 1\n"));
 }

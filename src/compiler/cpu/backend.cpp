@@ -43,6 +43,22 @@ unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const 
   return streaming_threads / (max_warps(plan.variant, plan.width) * plan.width);
 }
 
+void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
+                       const Variant& variant) {
+  if (variant.private_accumulators) {
+    for (const Accumulator& accumulator : lowered.traits.accumulators) {
+      make_atomics_plain(*kernel.getArg(accumulator.parameter));
+    }
+  }
+  if (!variant.constant_inputs) return;
+  for (llvm::Argument& buffer : kernel.args()) {
+    // Of a buffer that is written, `noalias` would also claim that barriers change nothing in it.
+    if (lowered.signature.parameters[buffer.getArgNo()].written) continue;
+    buffer.addAttr(llvm::Attribute::NoAlias);
+    buffer.addAttr(llvm::Attribute::ReadOnly);
+  }
+}
+
 class Pipeline {
  public:
   Pipeline(const LoweredKernel& kernel, const Variant& variant) {
@@ -54,7 +70,7 @@ class Pipeline {
     plan_.variant = variant;
     plan_.width = choose_width(kernel.traits, unit);
 
-    llvm::Function& warp = widen(prepare(source, kernel.traits), plan_.width, unit);
+    llvm::Function& warp = widen(prepare(source, kernel), plan_.width, unit);
     step_done(warp, "widening");
     passes_.run(warp, "mem2reg,instsimplify,adce,simplifycfg,lcssa");
     plan_.machine = split_at_barriers(warp);
@@ -84,13 +100,9 @@ class Pipeline {
 
  private:
   // Everything that is easier to do to one thread's code.
-  llvm::Function& prepare(llvm::Function& kernel, const KernelTraits& traits) {
+  llvm::Function& prepare(llvm::Function& kernel, const LoweredKernel& lowered) {
     const Variant& variant = plan_.variant;
-    if (variant.private_accumulators) {
-      for (const Accumulator& accumulator : traits.accumulators) {
-        make_atomics_plain(*kernel.getArg(accumulator.parameter));
-      }
-    }
+    assume_of_buffers(kernel, lowered, variant);
     passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
     plan_.batch_groups = choose_batch(kernel, insert_yields(kernel), plan_);
     if (plan_.batch_groups * max_warps(variant, plan_.width) == 1) remove_stops(kernel);

@@ -91,6 +91,7 @@ const Device& device() {
 
 std::string listing(const LoweredKernel& kernel, const Counts& group_size, CodeFormat format) {
   Variant variant = variant_for(kernel.traits, {group_size, group_size});
+  variant.constant_inputs = true;
   variant.private_accumulators = !kernel.traits.accumulators.empty();
   const platform::DefaultFloatMode float_mode;
   return compiler().cpu_listing(kernel, variant, format);

@@ -25,6 +25,16 @@ bool overlap(const Binding& a, const Binding& b) {
          b_start - b.extent.before < a_start + a.extent.after;
 }
 
+bool has_constant_inputs(std::span<const Parameter> parameters, std::span<const Binding> bindings) {
+  for (std::size_t output = 0; output < bindings.size(); ++output) {
+    if (!parameters[output].written) continue;
+    for (std::size_t input = 0; input < bindings.size(); ++input) {
+      if (!parameters[input].written && overlap(bindings[input], bindings[output])) return false;
+    }
+  }
+  return true;
+}
+
 bool can_be_private(const Accumulator& accumulator, std::span<const Binding> bindings) {
   const Binding& table = bindings[accumulator.parameter];
   const auto shares_memory = [&](const Binding& other) {
@@ -78,6 +88,7 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
   plan.variant.large_buffers = std::ranges::any_of(launch.bindings, [](const Binding& binding) {
     return binding.extent.before + binding.extent.after >= large_buffer_bytes;
   });
+  plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);
   plan.variant.private_accumulators = wants_private_tables(traits, launch, workers, plan.is_brief);
   return plan;
 }

@@ -36,6 +36,7 @@ class Lanes {
   bool is_full() { return mask == full_mask(); }
 
   void define(const llvm::Value* value, Wide wide) { values_[value] = std::move(wide); }
+  const Wide& definition(const llvm::Value* value) const { return values_.at(value); }
 
   /// A value that is not varying, in one lane.
   llvm::Value* scalar(llvm::Value* value, unsigned lane = 0);

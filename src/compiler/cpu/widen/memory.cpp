@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/thread_function.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
+#include "compiler/cpu/widen/expectation.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -68,7 +69,7 @@ class AccessWidener {
     const bool has_pattern =
         has_one_root_ && !first_.isAtomic() &&
         (is_load_ ? is_worth_loading(pattern_, lanes_.unit) : is_worth_storing(pattern_));
-    if (!has_pattern) return move_lane_by_lane();
+    if (!has_pattern) return move_lane_by_lane(lanes_.vector(offset_));
     if (lanes_.shape(offset_).is_varying()) return move_if_as_expected();
 
     Values leaders;
@@ -87,24 +88,14 @@ class AccessWidener {
     if (can_mask && is_load_) return move_masked(bases);
     return lanes_.choose(
         builder_.CreateICmpEQ(lanes_.mask, lanes_.full_mask()), [&] { return move_pattern(bases); },
-        [&] { return can_mask ? move_masked(bases) : move_lane_by_lane(); });
+        [&] { return can_mask ? move_masked(bases) : move_lane_by_lane(lanes_.vector(offset_)); });
   }
 
   Values move_if_as_expected() {
-    Value* offsets = lanes_.vector(offset_);
-    Values leaders;
-    for (unsigned lane = 0; lane < lanes_.width; lane += pattern_.shape.segment) {
-      leaders.push_back(builder_.CreateExtractElement(offsets, lane));
-    }
-    Value* differences = builder_.CreateXor(offsets, lanes_.spread(leaders, pattern_.shape));
-    Value* as_expected = builder_.CreateIsNull(builder_.CreateOrReduce(differences));
-    if (!lanes_.is_full()) {
-      as_expected =
-          builder_.CreateAnd(as_expected, builder_.CreateICmpEQ(lanes_.mask, lanes_.full_mask()));
-    }
+    const Expectation expected = expect_likely_shape(lanes_, offset_);
     return lanes_.choose(
-        as_expected, [&] { return move_pattern(bases_at(leaders)); },
-        [&] { return move_lane_by_lane(); });
+        expected.holds, [&] { return move_pattern(bases_at(expected.leaders)); },
+        [&] { return move_lane_by_lane(vector_when_unexpected(lanes_, offset_)); });
   }
 
   Values bases_at(llvm::ArrayRef<Value*> leaders) {
@@ -133,6 +124,8 @@ class AccessWidener {
 
   Values store_by_blending(llvm::ArrayRef<Value*> bases) {
     Value* old = load_pattern(lanes_, pattern_, bases).front();
+    // LLVM would otherwise turn this back into a masked store.
+    llvm::cast<llvm::LoadInst>(old)->setVolatile(true);
     store_pattern(lanes_, pattern_, bases, {lanes_.blend(lanes_.mask, stored_.front(), old)});
     return {};
   }
@@ -158,22 +151,22 @@ class AccessWidener {
     return {concatenate(builder_, loaded)};
   }
 
-  Values gather() {
+  Values gather(Value* offsets) {
     llvm::Type* type = lanes_.vector_type(pattern_.element);
     Value* root = create_address(
         builder_, {.root = lanes_.scalar(group_.address.root), .constant = fields_.front()});
-    return {builder_.CreateMaskedGather(
-        type, builder_.CreatePtrAdd(root, lanes_.vector(offset_)), llvm::Align(1),
-        lanes_.to_conditions(lanes_.mask, pattern_.element), llvm::Constant::getNullValue(type))};
+    return {builder_.CreateMaskedGather(type, builder_.CreatePtrAdd(root, offsets), llvm::Align(1),
+                                        lanes_.to_conditions(lanes_.mask, pattern_.element),
+                                        llvm::Constant::getNullValue(type))};
   }
 
-  Values move_lane_by_lane() {
+  Values move_lane_by_lane(Value* offsets) {
     if (is_load_ && lanes_.unit.has_fast_gather && has_one_root_ && fields_.size() == 1 &&
         pattern_.element_bytes >= 4 && !first_.isAtomic()) {
-      return gather();
+      return gather(offsets);
     }
     Values inputs = stored_;
-    inputs.push_back(lanes_.vector(offset_));
+    inputs.push_back(offsets);
     if (!has_one_root_) inputs.push_back(lanes_.vector(group_.address.root));
     return lanes_.for_each_lane(inputs, [&](llvm::ArrayRef<Value*> lane) {
       Value* root = has_one_root_ ? lanes_.scalar(group_.address.root) : lane.back();
