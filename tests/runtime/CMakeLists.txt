@@ -5,7 +5,9 @@ set_target_properties(runtime_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 crosswarp_test(runtime
   arguments_test.cpp array_test.cpp body_kernel_test.cpp cache_test.cpp launch_test.cpp
   threads_test.cpp)
-target_compile_definitions(runtime_test PRIVATE PROBE_PATH="$<TARGET_FILE:runtime_probe>")
+target_compile_definitions(runtime_test PRIVATE PROBE_PATH="$<TARGET_FILE:runtime_probe>"
+  RUNTIME_PATH="$<TARGET_FILE:crosswarp>" COMPILER_PATH="$<TARGET_FILE:crosswarp_compiler>")
+target_link_libraries(runtime_test PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(runtime_test runtime_probe)
 
 # What the public API cannot show is tested on the library's own objects.

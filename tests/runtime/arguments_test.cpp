@@ -112,6 +112,14 @@ TEST(Arguments, NonContiguousArraysAreCopiedInAndBack) {
   EXPECT_THAT(values_of(base), ElementsAre(50, 1, 30, 3, 10, 5));
 }
 
+TEST(Arguments, ATransposedArrayIsCopiedBackInItsOwnOrder) {
+  const Array base = Array::zeros({70, 150}, Dtype::float32);
+  kernel("scale")({strided(base, {150, 70}, {1, 150}), iota({150, 70}), 1},
+                  {.total_threads = base.size()});
+  const std::vector<float> values = values_of(base);
+  for (int i = 0; i < base.size(); ++i) ASSERT_EQ(values[i], i % 150 * 70 + i / 150);
+}
+
 TEST(Arguments, OneViewPassedTwiceIsOneBuffer) {
   const Array base = iota({4});
   kernel("twice")({strided(base, {2}, {2}), strided(base, {2}, {2})}, {.total_threads = 2});

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -64,6 +65,22 @@ TEST_F(Cache, ANewProcessNeedsNoCompiler) {
   EXPECT_THAT(probe(), StartsWith("1 cached"));
   EXPECT_THAT(probe("", "'plus<4>'"), StartsWith("5 compiled"));
   EXPECT_THAT(probe("", "'plus<4>'"), StartsWith("5 cached"));
+}
+
+TEST_F(Cache, AMissingOrForeignCompilerIsAnError) {
+  std::string runtime = read_file(RUNTIME_PATH);
+  const fs::path copy = folder_.write("lib/libcrosswarp.so", runtime);
+  const std::string with_copy = fmt::format("LD_PRELOAD='{}'", copy.string());
+  EXPECT_THAT(probe(with_copy), HasSubstr("the compiler could not be loaded"));
+  ASSERT_THAT(probe(), StartsWith("1 compiled"));
+  EXPECT_THAT(probe(with_copy), StartsWith("1 cached"));
+
+  const auto id = reinterpret_cast<const char* (*)()>(
+      dlsym(dlopen(COMPILER_PATH, RTLD_LAZY), "crosswarp_build_id"));
+  runtime.at(runtime.find(id())) = 'x';
+  write_file(copy, runtime);
+  fs::create_symlink(COMPILER_PATH, copy.parent_path() / fs::path(COMPILER_PATH).filename());
+  EXPECT_THAT(probe(with_copy), HasSubstr("from another build"));
 }
 
 TEST_F(Cache, AChangedHeaderIsNoticed) {

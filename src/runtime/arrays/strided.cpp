@@ -39,26 +39,52 @@ std::vector<Axis> axes_of(const Array& from, const Array& to) {
   return axes;
 }
 
-/// Copies in tiles, so that a transposition uses all of each cache line that it loads.
+template <std::int64_t Bytes>
+void copy_rows(const std::byte* from, std::byte* to, Axis rows, Axis columns) {
+  for (std::int64_t row = 0; row < rows.count; ++row) {
+    const std::byte* source = from + row * rows.from_step;
+    std::byte* target = to + row * rows.to_step;
+    if (columns.from_step == Bytes && columns.to_step == Bytes) {
+      std::memcpy(target, source, columns.count * Bytes);
+      continue;
+    }
+    for (std::int64_t column = 0; column < columns.count; ++column) {
+      std::memcpy(target + column * columns.to_step, source + column * columns.from_step, Bytes);
+    }
+  }
+}
+
+/// `from` is dense along `first` and `to` along `second`. Going through a small tile lets both
+/// sides use whole cache lines, even where a stride that is a power of two makes lines collide.
+template <std::int64_t Bytes>
+void transpose(const std::byte* from, std::byte* to, Axis first, Axis second) {
+  constexpr std::int64_t side = 64;
+  constexpr std::int64_t pitch = side * Bytes + 16;
+  std::vector<std::byte> tile(std::min(side, second.count) * pitch);
+  for (std::int64_t i = 0; i < first.count; i += side) {
+    for (std::int64_t j = 0; j < second.count; j += side) {
+      const std::int64_t height = std::min(side, first.count - i);
+      const std::int64_t width = std::min(side, second.count - j);
+      copy_rows<Bytes>(from + i * first.from_step + j * second.from_step, tile.data(),
+                       {width, second.from_step, pitch}, {height, first.from_step, Bytes});
+      copy_rows<Bytes>(tile.data(), to + i * first.to_step + j * second.to_step,
+                       {height, Bytes, first.to_step}, {width, pitch, second.to_step});
+    }
+  }
+}
+
 template <std::int64_t Bytes>
 void copy_plane(const std::byte* from, std::byte* to, Axis rows, Axis columns) {
-  if (columns.from_step == Bytes && columns.to_step == Bytes) {
-    for (std::int64_t row = 0; row < rows.count; ++row) {
-      std::memcpy(to + row * rows.to_step, from + row * rows.from_step, columns.count * Bytes);
-    }
-    return;
-  }
-  constexpr std::int64_t tile = 32;
-  for (std::int64_t top = 0; top < rows.count; top += tile) {
-    for (std::int64_t left = 0; left < columns.count; left += tile) {
-      const std::int64_t right = std::min(left + tile, columns.count);
-      for (std::int64_t row = top; row < std::min(top + tile, rows.count); ++row) {
-        for (std::int64_t column = left; column < right; ++column) {
-          std::memcpy(to + row * rows.to_step + column * columns.to_step,
-                      from + row * rows.from_step + column * columns.from_step, Bytes);
-        }
-      }
-    }
+  const auto is_denser = [](std::int64_t step, std::int64_t other) {
+    return step != 0 && std::abs(step) < std::abs(other);
+  };
+  const bool is_large = rows.count * columns.count >= 1024;
+  if (is_large && is_denser(rows.from_step, columns.from_step)) {
+    transpose<Bytes>(from, to, rows, columns);
+  } else if (is_large && is_denser(rows.to_step, columns.to_step)) {
+    transpose<Bytes>(from, to, columns, rows);
+  } else {
+    copy_rows<Bytes>(from, to, rows, columns);
   }
 }
 

@@ -110,7 +110,7 @@ void WorkerPool::serve() {
       continue;
     }
     task_->help();
-    if ((state_ -= one_helper) == 0 && caller_sleeps_) {
+    if (state_.fetch_sub(one_helper) == one_helper && caller_sleeps_) {
       const std::lock_guard lock(mutex_);
       finished_.notify_one();
     }
