@@ -23,7 +23,10 @@ std::string bytes_text(std::uint64_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   auto amount = static_cast<double>(bytes) / 1024;
   std::string_view prefixes = "KMGT";
-  for (; amount >= 1000 && prefixes.size() > 1; amount /= 1024) prefixes.remove_prefix(1);
+  while (amount > 999 && prefixes.size() > 1) {
+    amount /= 1024;
+    prefixes.remove_prefix(1);
+  }
   return fmt::format("{:.3g} {}iB", amount, prefixes.front());
 }
 
