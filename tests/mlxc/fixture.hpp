@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -71,7 +72,8 @@ class MlxTest : public testing::Test {
   template <class T>
   static std::vector<T> values(mlx_array array) {
     const auto* data = reinterpret_cast<const T*>(mlx_array_data_uint8(array));
-    return {data, data + mlx_array_nbytes(array) / sizeof(T)};
+    const std::span elements(data, mlx_array_nbytes(array) / sizeof(T));
+    return {elements.begin(), elements.end()};
   }
 
   mlx_stream stream = mlx_default_gpu_stream_new();
