@@ -1,5 +1,5 @@
 add_library(crosswarp_metal OBJECT
-  clang_options.cpp clang_run.cpp declarations.cpp diagnostics.cpp entry_point.cpp file_system.cpp front_end.cpp
+  aggregates.cpp clang_options.cpp clang_run.cpp declarations.cpp declarators.cpp diagnostics.cpp entry_point.cpp file_system.cpp front_end.cpp
   function_constants.cpp initialisers.cpp kernel_code.cpp positions.cpp repairs.cpp rewrite.cpp
   shadowing.cpp signature.cpp target.cpp tokens.cpp)
 target_link_libraries(crosswarp_metal PUBLIC crosswarp_core crosswarp_clang)

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "compiler/metal/aggregates.hpp"
 #include "compiler/metal/diagnostics.hpp"
 #include "compiler/metal/limits.hpp"
 
@@ -23,6 +24,10 @@ class DeclarationCollector final : public clang::ASTConsumer {
     return true;
   }
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* member) override { add(member); }
+
+  void HandleTagDeclDefinition(clang::TagDecl* type) override {
+    if (auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(type)) restore_aggregate(*record);
+  }
 
   /// Generates `kernel` and what it uses.
   void generate(clang::CodeGenerator& generator, clang::FunctionDecl& kernel) {
@@ -72,6 +77,40 @@ struct GroupAttribute final : clang::ParsedAttrInfo {
     if (variable && variable->isLocalVarDecl() &&
         variable->getType().getAddressSpace() == clang::LangAS::opencl_local) {
       variable->setStorageClass(clang::SC_Static);
+    }
+    return AttributeApplied;
+  }
+};
+
+/// Gives a member function's `this` an address space. Clang's OpenCL mode can too, but it also puts
+/// temporaries in a space of their own, which then leaks into deduced types.
+struct MethodSpaceAttribute final : clang::ParsedAttrInfo {
+  MethodSpaceAttribute() {
+    static constexpr Spelling spellings[] = {{clang::ParsedAttr::AS_GNU, "cw_device_method"},
+                                             {clang::ParsedAttr::AS_GNU, "cw_constant_method"},
+                                             {clang::ParsedAttr::AS_GNU, "cw_threadgroup_method"}};
+    Spellings = spellings;
+  }
+
+  AttrHandling handleDeclAttribute(clang::Sema& sema, clang::Decl* declaration,
+                                   const clang::ParsedAttr& attribute) const override {
+    auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(declaration);
+    if (!method) return AttributeNotApplied;
+    const llvm::StringRef name = attribute.getAttrName()->getName();
+    const clang::LangAS space = name.contains("device")     ? clang::LangAS::opencl_global
+                                : name.contains("constant") ? clang::LangAS::opencl_constant
+                                                            : clang::LangAS::opencl_local;
+    const auto in_space = [&](clang::QualType type) {
+      const auto* function = type->castAs<clang::FunctionProtoType>();
+      clang::FunctionProtoType::ExtProtoInfo details = function->getExtProtoInfo();
+      details.TypeQuals.setAddressSpace(space);
+      return sema.Context.getFunctionType(function->getReturnType(), function->getParamTypes(),
+                                          details);
+    };
+    method->setType(in_space(method->getType()));
+    clang::TypeSourceInfo* written = method->getTypeSourceInfo();
+    if (llvm::isa<clang::FunctionProtoType>(written->getType())) {
+      written->overrideType(in_space(written->getType()));
     }
     return AttributeApplied;
   }

@@ -26,6 +26,7 @@ namespace crosswarp::metal {
 namespace {
 
 const clang::ParsedAttrInfoRegistry::Add<GroupAttribute> group_attribute("cw_group", "");
+const clang::ParsedAttrInfoRegistry::Add<MethodSpaceAttribute> method_attribute("cw_method", "");
 const clang::ParsedAttrInfoRegistry::Add<EntryAttribute> entry_attribute("cw_entry", "");
 
 // The parser looks a few tokens ahead, even at the end.
@@ -108,9 +109,6 @@ ClangRun::ClangRun(const Source& source, FilesRead& files, Purpose purpose)
   const auto kind = purpose == Purpose::kernels ? clang::TU_Complete : clang::TU_Prefix;
   clang.createPreprocessor(kind);
   state_->open(source);
-
-  // Set this late, the option lets member functions have an address space, but claims no keywords.
-  clang.getLangOpts().OpenCLCPlusPlus = true;
   clang.createASTContext();
   clang::Preprocessor& preprocessor = clang.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),

@@ -82,11 +82,23 @@ std::string message_of(const clang::Diagnostic& diagnostic) {
   return in_metal_words(text.substr(0, max_message_bytes).str());
 }
 
-bool is_cast_between_small_floats(const clang::Diagnostic& diagnostic) {
-  if (diagnostic.getID() != clang::diag::err_bad_cxx_cast_generic) return false;
-  llvm::SmallString<128> text;
-  diagnostic.FormatDiagnostic(text);
-  return text.str().contains("_Float16'") && text.str().contains("__bf16'");
+std::vector<Wrapping> remedies_for(const clang::Diagnostic& diagnostic) {
+  llvm::SmallString<128> buffer;
+  diagnostic.FormatDiagnostic(buffer);
+  const llvm::StringRef text = buffer;
+  const auto operands = diagnostic.getRanges();
+  // C++ has no cast between half and bfloat.
+  if (diagnostic.getID() == clang::diag::err_bad_cxx_cast_generic && text.contains("_Float16'") &&
+      text.contains("__bf16'")) {
+    return {{operands.back().getAsRange(), "::__cw_widen("}};
+  }
+  // Nor can `?:` choose between objects of one class that are in different address spaces.
+  if (diagnostic.getID() == clang::diag::err_typecheck_cond_incompatible_operands &&
+      operands.size() == 2 &&
+      (text.contains("__global") || text.contains("__constant") || text.contains("__local"))) {
+    return {{operands[0].getAsRange(), "::__cw_copy("}, {operands[1].getAsRange(), "::__cw_copy("}};
+  }
+  return {};
 }
 
 }  // namespace
@@ -102,10 +114,8 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   }
   last_was_error_ = level >= clang::DiagnosticsEngine::Error;
   if (!last_was_error_) return;
-  problems.push_back({{diagnostic.getLocation(), message_of(diagnostic)}});
-  if (is_cast_between_small_floats(diagnostic)) {
-    problems.back().cast_operand = diagnostic.getRanges().back().getAsRange();
-  }
+  problems.push_back(
+      {{diagnostic.getLocation(), message_of(diagnostic)}, {}, remedies_for(diagnostic)});
 }
 
 bool is_in_library(const clang::SourceManager& sources, clang::SourceLocation where) {
@@ -146,6 +156,9 @@ std::string in_metal_words(std::string text) {
       {"const __constant", "constant"},
       {"__constant", "constant"},
       {"__global", "device"},
+      {"const CLconstant", "constant"},
+      {"CLglobal", "device"},
+      {"CLlocal", "threadgroup"},
       {"__local", "threadgroup"},
       {"; use -fconstexpr-steps=N to raise the limit", ""}};
   for (const auto& [theirs, ours] : words) {

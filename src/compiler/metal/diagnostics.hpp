@@ -13,11 +13,19 @@ struct Remark {
   std::string text;
 };
 
+/// An operand to be passed through one of the functions in crosswarp/rewriting.h.
+struct Wrapping {
+  clang::SourceRange operand;
+  llvm::StringRef opening;  ///< The function's name and a parenthesis.
+
+  friend bool operator==(const Wrapping&, const Wrapping&) = default;
+};
+
 /// One error, from Clang or from us.
 struct Problem {
   Remark error;
   std::vector<Remark> notes{};
-  clang::SourceRange cast_operand{};  ///< Set if this is a cast between half and bfloat.
+  std::vector<Wrapping> remedies{};  ///< For what is right in Metal, though not in C++.
 };
 
 /// Keeps Clang's errors, in Metal's words, and prints nothing.

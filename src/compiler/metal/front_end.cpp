@@ -106,7 +106,7 @@ class Pass {
       if (token.is(tok::identifier)) ++mentions[word_of(token)];
     }
     FunctionConstants constants(source_.options.constants, tokens_);
-    Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.widened_operands());
+    Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.wrappings());
     for (const Declaration& declaration : declarations_) {
       if (is_parsed(declaration, mentions)) rewriter.write(declaration, is_lowered(declaration));
     }
@@ -124,7 +124,11 @@ class Pass {
     try {
       return clang_.lower(declaration.start(), declaration.name);
     } catch (const CompileError& error) {
-      refused.error = error.what();
+      // The first line may quote a function's signature; the others quote the source.
+      const std::string_view message = error.what();
+      const std::size_t end = std::min(message.find('\n'), message.size());
+      refused.error =
+          in_metal_words(std::string(message.substr(0, end))).append(message.substr(end));
       return refused;
     }
   }

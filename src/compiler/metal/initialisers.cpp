@@ -1,14 +1,12 @@
 #include "compiler/metal/initialisers.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Evaluator.h>
 
 #include "compiler/ir/expand_copies.hpp"
 #include "compiler/ir/inline_calls.hpp"
-#include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/refusal.hpp"
 #include "compiler/ir/simplify.hpp"
 
@@ -24,21 +22,6 @@ void remove_annotations(llvm::Module& module) {
       if (!call->use_empty()) call->replaceAllUsesWith(call->getArgOperand(0));
       call->eraseFromParent();
     }
-  }
-}
-
-// Clang guards a static variable's initialiser with a flag, so that it runs once.
-void remove_guard(llvm::GlobalVariable& guard) {
-  llvm::Module& module = *guard.getParent();
-  for (llvm::User* user : llvm::make_early_inc_range(guard.users())) {
-    auto* access = llvm::cast<llvm::Instruction>(user);
-    if (llvm::isa<llvm::LoadInst>(access)) {
-      access->replaceAllUsesWith(llvm::Constant::getNullValue(access->getType()));
-    } else {
-      llvm::IRBuilder<> builder(access);
-      builder.CreateCall(module.getOrInsertFunction("__cw_barrier", builder.getVoidTy()));
-    }
-    access->eraseFromParent();
   }
 }
 
@@ -85,12 +68,7 @@ void evaluate_initialisers(llvm::Module& module) {
 void finish_initialisers(llvm::Module& module) {
   remove_annotations(module);
   for (llvm::GlobalVariable& global : llvm::make_early_inc_range(module.globals())) {
-    if (global.getName().starts_with("llvm.")) {
-      global.eraseFromParent();
-    } else if (global.getAddressSpace() == ir::group_space) {
-      if (global.getName().starts_with("_ZGV")) remove_guard(global);
-      global.setInitializer(llvm::UndefValue::get(global.getValueType()));
-    }
+    if (global.getName().starts_with("llvm.")) global.eraseFromParent();
   }
   evaluate_initialisers(module);
 }

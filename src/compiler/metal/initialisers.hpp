@@ -8,7 +8,6 @@ namespace crosswarp::metal {
 
 /// Leaves nothing in Clang's output that would have to run before the kernel, and no annotations.
 /// Program-scope initialisers are computed now, or refused with a CompileError.
-/// Initialisers of `threadgroup` variables run each time that they are reached.
 void finish_initialisers(llvm::Module& module);
 
 }  // namespace crosswarp::metal

@@ -68,35 +68,10 @@ class CodePreparer {
     if (const auto* record = variable.getType()->getAsCXXRecordDecl()) {
       if (record->hasDefinition()) visit(record->getDestructor());
     }
-    if (variable.getType().getAddressSpace() == clang::LangAS::opencl_local && variable.hasInit()) {
-      prepare_group_initialiser(variable);
-    }
-  }
-
-  // Group memory has no value until it is written. An initialiser is made to depend on a call, so
-  // that Clang runs it where it stands; `finish_initialisers` does the rest.
-  void prepare_group_initialiser(clang::VarDecl& variable) {
-    const auto* construction = dyn_cast<clang::CXXConstructExpr>(variable.getInit());
-    if (construction && construction->getParenOrBraceRange().isInvalid() &&
-        construction->getConstructor()->isDefaultConstructor()) {
+    // Group memory has no value until it is written, whatever its type's constructor does.
+    if (variable.getType().getAddressSpace() == clang::LangAS::opencl_local) {
       variable.setInit(nullptr);
-      return;
     }
-    auto* barrier = context_.getTranslationUnitDecl()
-                        ->lookup(&context_.Idents.get("__cw_barrier"))
-                        .find_first<clang::FunctionDecl>();
-    const clang::SourceLocation where = variable.getLocation();
-    Expr* callee = clang::ImplicitCastExpr::Create(
-        context_, context_.getPointerType(barrier->getType()), clang::CK_FunctionToPointerDecay,
-        new (context_) clang::DeclRefExpr(context_, barrier, false, barrier->getType(),
-                                          clang::VK_LValue, where),
-        nullptr, clang::VK_PRValue, {});
-    Expr* call = clang::CallExpr::Create(context_, callee, {}, context_.VoidTy, clang::VK_PRValue,
-                                         where, {});
-    Expr* value = variable.getInit();
-    variable.setInit(clang::BinaryOperator::Create(context_, call, value, clang::BO_Comma,
-                                                   value->getType(), value->getValueKind(),
-                                                   clang::OK_Ordinary, where, {}));
   }
 
   void visit(clang::Stmt* statement) {

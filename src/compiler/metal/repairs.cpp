@@ -1,5 +1,6 @@
 #include "compiler/metal/repairs.hpp"
 
+#include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -99,15 +100,19 @@ std::optional<std::string> Repairs::refusal_at(TokenSpan tokens, std::size_t at,
 bool Repairs::learn(const std::vector<Problem>& problems,
                     const std::vector<Declaration>& declarations,
                     const clang::SourceManager& sources) {
-  const std::size_t known = left_out_.size() + widened_.size();
+  const std::size_t known = left_out_.size() + wrappings_.size();
   llvm::DenseSet<clang::SourceLocation> failures;
   for (const Problem& problem : problems) {
     if (problem.error.where.isValid()) failures.insert(problem.error.where);
-    if (problem.cast_operand.isValid() && !is_in_library(sources, problem.error.where) &&
-        !llvm::is_contained(widened_, problem.cast_operand)) {
-      widened_.push_back(problem.cast_operand);
+    if (is_in_library(sources, problem.error.where)) continue;
+    for (const Wrapping& remedy : problem.remedies) {
+      if (!llvm::is_contained(wrappings_, remedy)) wrappings_.push_back(remedy);
     }
   }
+  // Of two operands that start together, the longer is the outer one and must open first.
+  llvm::sort(wrappings_, [&](const Wrapping& a, const Wrapping& b) {
+    return sources.isBeforeInTranslationUnit(b.operand.getEnd(), a.operand.getEnd());
+  });
   for (const Declaration& declaration : declarations) {
     for (std::size_t at = 0; at < declaration.tokens.size(); ++at) {
       if (!failures.contains(declaration.tokens[at].getLocation())) continue;
@@ -120,7 +125,7 @@ bool Repairs::learn(const std::vector<Problem>& problems,
       break;
     }
   }
-  return left_out_.size() + widened_.size() > known;
+  return left_out_.size() + wrappings_.size() > known;
 }
 
 const std::string* Repairs::refusal_of(const Declaration& declaration) const {

@@ -24,14 +24,14 @@ class Repairs {
   ///
   /// A declaration that fails on a refused name is left out, and so is one that fails for want of
   /// such a declaration. Only an error does this, so `tensor` remains a good name for a variable.
-  /// A cast between half and bfloat, which C++ lacks, is sent through float.
+  /// A problem's own remedies are applied.
   bool learn(const std::vector<Problem>& problems, const std::vector<Declaration>& declarations,
              const clang::SourceManager& sources);
 
   /// Why the declaration is left out; null if it is not.
   const std::string* refusal_of(const Declaration& declaration) const;
 
-  llvm::ArrayRef<clang::SourceRange> widened_operands() const { return widened_; }
+  llvm::ArrayRef<Wrapping> wrappings() const { return wrappings_; }
 
  private:
   std::optional<std::string> refusal_at(TokenSpan tokens, std::size_t at,
@@ -39,7 +39,7 @@ class Repairs {
 
   std::map<clang::SourceLocation, std::string> left_out_;
   llvm::StringMap<std::string> missing_names_;
-  std::vector<clang::SourceRange> widened_;
+  std::vector<Wrapping> wrappings_;
 };
 
 }  // namespace crosswarp::metal

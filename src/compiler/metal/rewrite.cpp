@@ -22,30 +22,6 @@ bool has_no_effect(llvm::StringRef name) {
                             name);
 }
 
-bool ends_function_declarator(const Token& token) {
-  return token.isOneOf(tok::l_brace, tok::colon, tok::semi, tok::equal, tok::arrow,
-                       tok::kw_noexcept);
-}
-
-// The name in `constant int name[2]`, if the address space at `start` belongs to such a parameter.
-const Token* array_parameter_at(TokenSpan tokens, std::size_t start) {
-  const Token* name = nullptr;
-  int angle_depth = 0;
-  for (std::size_t at = start + 1; at < tokens.size(); at = after_group(tokens, at)) {
-    const Token& token = tokens[at];
-    if (token.is(tok::r_paren)) return name;
-    if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) return nullptr;
-    if (name) continue;
-    angle_depth += angle_depth_change(token);
-    if (angle_depth < 0 || (angle_depth == 0 && token.isOneOf(tok::comma, tok::equal))) break;
-    if (angle_depth == 0 && token.is(tok::identifier) &&
-        token_at(tokens, at + 1).is(tok::l_square) && !starts_attributes(tokens, at + 1)) {
-      name = &token;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 void Rewriter::write(const Declaration& declaration, bool is_entry) {
@@ -68,7 +44,7 @@ void Rewriter::write(const Declaration& declaration, bool is_entry) {
       }
       write(tokens.slice(at, after_group(tokens, at) - at));
     }
-  } else {
+  } else if (!repeats_static_member(declaration)) {
     write(tokens);
   }
 }
@@ -76,13 +52,13 @@ void Rewriter::write(const Declaration& declaration, bool is_entry) {
 void Rewriter::write(TokenSpan tokens) {
   for (std::size_t at = 0; at < tokens.size();) {
     const clang::SourceLocation first = tokens[at].getLocation();
-    for (const clang::SourceRange& range : widened_) {
-      if (range.getBegin() == first) out_.write("::__cw_widen(", first);
+    for (const Wrapping& wrapping : wrappings_) {
+      if (wrapping.operand.getBegin() == first) out_.write(wrapping.opening, first);
     }
     at = write_next(tokens, at);
     const clang::SourceLocation last = tokens[at - 1].getLocation();
-    for (const clang::SourceRange& range : widened_) {
-      if (range.getEnd() == last) out_.write(")", last);
+    for (const Wrapping& wrapping : wrappings_) {
+      if (wrapping.operand.getEnd() == last) out_.write(")", last);
     }
   }
 }
@@ -107,11 +83,18 @@ std::size_t Rewriter::write_next(TokenSpan tokens, std::size_t at) {
   const bool has_arguments = token_at(tokens, at + 1).is(tok::l_paren);
   if (token.is(tok::numeric_constant)) {
     write_number(token);
+  } else if (token.is(tok::string_literal)) {
+    return write_strings(tokens, at);
+  } else if (token.isOneOf(tok::kw_static_assert, tok::kw__Static_assert, tok::kw___attribute)) {
+    end_of_plain_strings_ = tokens.begin() + after_group(tokens, at + 1);
+    out_.write(token);
+  } else if (&token == group_initialiser_.equals) {
+    return write_group_initialiser(at);
   } else if (token.is(tok::kw_asm)) {
     problems_.push_back({{token.getLocation(), *refusal_for_word("asm")}});
     out_.write(token);
   } else if (word == "device" || word == "constant" || word == "threadgroup") {
-    write_address_space(tokens, at);
+    return write_address_space(tokens, at);
   } else if (word == "coherent" &&
              (token_at(tokens, at + 1).is(tok::identifier) ||
               (has_arguments &&
@@ -145,25 +128,53 @@ void Rewriter::write_attribute(const Attribute& attribute) {
   }
 }
 
-void Rewriter::write_address_space(TokenSpan tokens, std::size_t at) {
+std::size_t Rewriter::write_address_space(TokenSpan tokens, std::size_t at) {
   const clang::SourceLocation where = tokens[at].getLocation();
   const llvm::StringRef word = word_of(tokens[at]);
-  const bool qualifies_method = ends_function_declarator(token_at(tokens, at + 1));
-  if (const Token* name = array_parameter_at(tokens, at)) array_parameter_ = name;
-  const auto write_keyword = [&](tok::TokenKind kind) {
-    out_.write(tok::getKeywordSpelling(kind), where);
-    clang::IdentifierInfo& keyword = *out_.tokens.back().getIdentifierInfo();
-    if (keyword.getTokenID() == tok::identifier) keyword.revertIdentifierToTokenID(kind);
-  };
-  if (word == "device") {
-    write_keyword(tok::kw___global);
-  } else if (word == "constant") {
-    if (!qualifies_method) out_.write("const", where);
-    write_keyword(tok::kw___constant);
-  } else {
-    write_keyword(tok::kw___local);
-    if (!qualifies_method) out_.write("__attribute__((cw_group))", where);
+  if (const auto end = after_method_qualifiers(tokens, at)) {
+    write(tokens.slice(at + 1, *end - at - 1));
+    out_.write(fmt::format("__attribute__((cw_{}_method))", word.str()), where);
+    return *end;
   }
+  if (const Token* name = array_parameter_at(tokens, at)) array_parameter_ = name;
+  if (word == "device") {
+    out_.write_keyword(tok::kw___global, where);
+  } else if (word == "constant") {
+    out_.write("const", where);
+    out_.write_keyword(tok::kw___constant, where);
+  } else {
+    out_.write_keyword(tok::kw___local, where);
+    out_.write("__attribute__((cw_group))", where);
+    if (const auto found = group_initialiser_at(tokens, at); found.name) group_initialiser_ = found;
+  }
+  return at + 1;
+}
+
+// One thread of each warp stores the value, and then the group waits.
+std::size_t Rewriter::write_group_initialiser(std::size_t at) {
+  const GroupInitialiser parts = group_initialiser_;
+  const clang::SourceLocation where = parts.equals->getLocation();
+  out_.write(fmt::format("; if (::metal::simd_is_first()) ::new ((void*)&{0}) "
+                         "::__cw_holder<decltype({0})>{{",
+                         word_of(*parts.name).str()),
+             where);
+  const TokenSpan value(parts.equals + 1, parts.semicolon);
+  write(value);
+  out_.write("}; ::__cw_barrier()", where);
+  return at + 1 + value.size();
+}
+
+// Strings live in the constant address space, which matters where one is an argument.
+std::size_t Rewriter::write_strings(TokenSpan tokens, std::size_t at) {
+  const clang::SourceLocation where = tokens[at].getLocation();
+  if (std::greater<>()(&tokens[at], end_of_plain_strings_) &&
+      token_at(tokens, at - 1).isOneOf(tok::l_paren, tok::comma)) {
+    out_.write("(const", where);
+    out_.write_keyword(tok::kw___constant, where);
+    out_.write("char*)", where);
+  }
+  out_.write(tokens[at]);
+  return at + 1;
 }
 
 void Rewriter::write_number(const Token& token) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "compiler/metal/declarations.hpp"
+#include "compiler/metal/declarators.hpp"
 #include "compiler/metal/diagnostics.hpp"
 #include "compiler/metal/function_constants.hpp"
 
@@ -12,10 +13,9 @@ namespace crosswarp::metal {
 /// attributes become annotations of the same name, and literals get suffixes that Clang knows.
 class Rewriter {
  public:
-  /// Each of `widened` is the operand of a cast, which is then made to go through float.
   Rewriter(TokenWriter& out, FunctionConstants& constants, std::vector<Problem>& problems,
-           llvm::ArrayRef<clang::SourceRange> widened = {})
-      : out_(out), constants_(constants), problems_(problems), widened_(widened) {}
+           llvm::ArrayRef<Wrapping> wrappings = {})
+      : out_(out), constants_(constants), problems_(problems), wrappings_(wrappings) {}
 
   /// With `is_entry`, the function or variable that is declared is reported by `ClangRun::entry`.
   void write(const Declaration& declaration, bool is_entry = false);
@@ -24,14 +24,20 @@ class Rewriter {
   void write(TokenSpan tokens);
   std::size_t write_next(TokenSpan tokens, std::size_t at);
   void write_attribute(const Attribute& attribute);
-  void write_address_space(TokenSpan tokens, std::size_t at);
+  std::size_t write_address_space(TokenSpan tokens, std::size_t at);
+  std::size_t write_group_initialiser(std::size_t at);
+  std::size_t write_strings(TokenSpan tokens, std::size_t at);
   void write_number(const Token& token);
 
   TokenWriter& out_;
   FunctionConstants& constants_;
   std::vector<Problem>& problems_;
-  llvm::ArrayRef<clang::SourceRange> widened_;
+  llvm::ArrayRef<Wrapping> wrappings_;
+
+  // Tokens further on that need special treatment.
   const Token* array_parameter_ = nullptr;
+  const Token* end_of_plain_strings_ = nullptr;
+  GroupInitialiser group_initialiser_;
 };
 
 }  // namespace crosswarp::metal

@@ -5,6 +5,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "compiler/ir/intrinsics.hpp"
+#include "compiler/metal/private_member.hpp"
 
 namespace crosswarp::metal {
 namespace {
@@ -50,22 +51,17 @@ class KernelTarget final : public clang::TargetInfo {
   clang::LangASMap spaces_{};
 };
 
-// Only Clang's factory for its own targets may set a target's options. An explicit instantiation
-// is the standard's one way to name that private member.
-void set_options(clang::TargetInfo& target, clang::TargetOptions& options);
-template <auto member>
-struct OptionsSetter {
-  friend void set_options(clang::TargetInfo& target, clang::TargetOptions& options) {
-    target.*member = &options;
-  }
-};
-template struct OptionsSetter<&clang::TargetInfo::TargetOpts>;
-
 }  // namespace
+
+// Only Clang's factory for its own targets may set this.
+struct OptionsOfTarget {
+  friend auto member_of(OptionsOfTarget);
+};
+template struct Expose<OptionsOfTarget, &clang::TargetInfo::TargetOpts>;
 
 clang::TargetInfo* new_kernel_target(clang::TargetOptions& options) {
   auto* target = new KernelTarget;
-  set_options(*target, options);
+  target->*member_of(OptionsOfTarget{}) = &options;
   return target;
 }
 

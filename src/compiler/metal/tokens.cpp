@@ -66,6 +66,12 @@ void TokenWriter::write(llvm::StringRef text, clang::SourceLocation where) {
   for (Token& token : llvm::drop_begin(tokens, first)) token.setLocation(where);
 }
 
+void TokenWriter::write_keyword(tok::TokenKind kind, clang::SourceLocation where) {
+  clang::IdentifierInfo& keyword = words_.get(tok::getKeywordSpelling(kind));
+  if (keyword.getTokenID() == tok::identifier) keyword.revertIdentifierToTokenID(kind);
+  write(keyword.getName(), where);
+}
+
 void TokenWriter::write_buffer(llvm::StringRef buffer, clang::SourceLocation start) {
   clang::Lexer lexer(start, language_, buffer.begin(), buffer.begin(), buffer.end());
   Token token;

@@ -60,6 +60,9 @@ class TokenWriter {
   /// Writes the tokens of `text`, all as if they stood at `where`.
   void write(llvm::StringRef text, clang::SourceLocation where);
 
+  /// Writes a keyword of another language, which then is one in this language too.
+  void write_keyword(tok::TokenKind kind, clang::SourceLocation where);
+
   /// Writes the tokens of a buffer that ends in a zero byte and begins at `start`.
   void write_buffer(llvm::StringRef buffer, clang::SourceLocation start);
 

@@ -3,13 +3,25 @@
 
 #include <metal_types>
 
+template <class T>
+constexpr T __cw_copy(T value) {
+  return value;
+}
+
+/// Lets a variable of any type, an array too, be initialised in place.
+template <class T>
+struct __cw_holder {
+  metal::__cw_plain<T> value;
+};
+inline void* operator new(size_t, void* place) noexcept { return place; }
+
 /// The operand of a cast between half and bfloat. In a template it may have any other type, too.
 template <class T>
-constexpr decltype(auto) __cw_widen(T&& value) {
-  if constexpr (__is_floating_point(metal::__cw_plain<T>)) {
+constexpr auto __cw_widen(T value) {
+  if constexpr (__is_floating_point(T)) {
     return float(value);
   } else {
-    return metal::__cw_plain<T>(value);
+    return value;
   }
 }
 

@@ -8,7 +8,7 @@ namespace metal {
 template <int... Lane, class T, int N>
 constexpr vec<T, sizeof...(Lane)> __cw_read_lanes(const packed_vec<T, N>& from) {
   static_assert(((Lane < N) && ...), "the swizzle names a component that this vector lacks");
-  return {from[Lane]...};
+  return vec<T, sizeof...(Lane)>(from[Lane]...);
 }
 
 template <int... Lane, class T, int N>

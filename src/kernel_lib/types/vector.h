@@ -5,6 +5,7 @@
 #include <types/swizzles.h>
 #include <types/vector_operators.h>
 
+#include <metal_initializer_list>
 #include <metal_type_traits>
 
 namespace metal {
@@ -27,7 +28,11 @@ struct __cw_components<T, 4> : __cw_swizzles, __cw_operators {
 };
 
 #define __CW_SPLAT(i, value) i((*this)) = value
+#define __CW_TAKE(i, values) i((*this)) = next < count ? values[next++] : T(0)
 #define __CW_CONVERT(i, from) i((*this)) = __cw_convert<T>(i(from))
+
+// Never defined: a list's length is no constant, so the error must come from a call that remains.
+void too_many_values_for_this_vector();
 
 template <class T, int N>
 struct packed_vec : __cw_components<T, N> {
@@ -35,6 +40,15 @@ struct packed_vec : __cw_components<T, N> {
 
   packed_vec() = default;
   constexpr packed_vec(T value) { __CW_EACH(__CW_SPLAT, value) }
+
+  /// Components that the braces leave out are zero.
+  constexpr packed_vec(initializer_list<T> list) {
+    const T* values = list.begin();
+    const size_t count = list.size();
+    if (count > N) too_many_values_for_this_vector();
+    int next = 0;
+    __CW_EACH(__CW_TAKE, values)
+  }
 
   template <class U>
   constexpr explicit packed_vec(const packed_vec<U, N>& from) {
@@ -98,6 +112,7 @@ template <class T, int N>
 struct alignas(sizeof(T) << (31 - __builtin_clz(2 * N - 1))) vec : packed_vec<T, N> {
   vec() = default;
   constexpr vec(T value) : packed_vec<T, N>(value) {}
+  constexpr vec(initializer_list<T> list) : packed_vec<T, N>(list) {}
   constexpr vec(const packed_vec<T, N>& from) : packed_vec<T, N>(from) {}
 
   template <class U>
@@ -109,6 +124,7 @@ struct alignas(sizeof(T) << (31 - __builtin_clz(2 * N - 1))) vec : packed_vec<T,
 };
 
 #undef __CW_CONVERT
+#undef __CW_TAKE
 #undef __CW_SPLAT
 
 }  // namespace metal
