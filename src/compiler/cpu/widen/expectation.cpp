@@ -21,9 +21,14 @@ enum class Test : std::uint8_t {
   none,           // Only by comparing its vector.
   follows,        // It follows from theirs.
   does_not_wrap,  // An extension.
-  within_bound,   // A minimum or maximum that must choose its first operand.
+  within_bound,   // A minimum or maximum that must choose its stepping operand.
   one_quotient,   // A division whose lanes must fall between the same two multiples.
 };
+
+unsigned stepping_operand(const Lanes& lanes, const Instruction& instruction) {
+  return llvm::isa<llvm::MinMaxIntrinsic>(instruction) &&
+         lanes.shape(instruction.getOperand(0)).is_uniform();
+}
 
 Test test_for(const Lanes& lanes, const Value* value) {
   const auto* instruction = llvm::dyn_cast<Instruction>(value);
@@ -33,13 +38,12 @@ Test test_for(const Lanes& lanes, const Value* value) {
     return Test::none;
   }
   const auto likely = [&](const Value* each) { return lanes.analysis.likely_shape(each); };
-  const auto is_uniform = [&](unsigned index) {
-    return lanes.shape(instruction->getOperand(index)).is_uniform();
-  };
-  if (likely(value).is_varying() || likely(instruction->getOperand(0)).is_varying())
+  const unsigned stepping = stepping_operand(lanes, *instruction);
+  if (likely(value).is_varying() || likely(instruction->getOperand(stepping)).is_varying()) {
     return Test::none;
+  }
   if (llvm::isa<llvm::MinMaxIntrinsic>(value) || instruction->isIntDivRem()) {
-    if (!is_uniform(1)) return Test::none;
+    if (!lanes.shape(instruction->getOperand(1 - stepping)).is_uniform()) return Test::none;
     return instruction->isIntDivRem() ? Test::one_quotient : Test::within_bound;
   }
   if (llvm::isa<llvm::ZExtInst, llvm::SExtInst>(value)) return Test::does_not_wrap;
@@ -111,9 +115,9 @@ class Expecter {
         llvm::ConstantInt::get(value->getType(), shape.from_leader(lane), true, true));
   }
 
-  // The least and the greatest first operand in the segment that starts at `first`.
+  // The least and the greatest stepping operand in the segment that starts at `first`.
   std::pair<Value*, Value*> range(Instruction& user, unsigned first, bool is_signed) {
-    Value* value = user.getOperand(0);
+    Value* value = user.getOperand(stepping_operand(lanes_, user));
     const Shape shape = lanes_.analysis.likely_shape(value);
     const unsigned end = first + lanes_.analysis.likely_shape(&user).segment;
     const auto* offsets = shape.offsets.begin();
@@ -125,7 +129,6 @@ class Expecter {
   }
 
   Value* leader(Instruction& instruction, Test test, unsigned lane) {
-    Value* first = instruction.getOperand(0);
     if (test == Test::does_not_wrap)
       range(instruction, lane, llvm::isa<llvm::SExtInst>(instruction));
     if (test == Test::within_bound) {
@@ -133,9 +136,10 @@ class Expecter {
       const Predicate chosen = llvm::CmpInst::getNonStrictPredicate(choice.getPredicate());
       const auto [low, high] = range(instruction, lane, choice.isSigned());
       // Lanes that agree may take either operand.
-      if (!lanes_.analysis.likely_shape(first).has_stride(0)) {
-        require(builder_.CreateICmp(chosen, llvm::ICmpInst::isLE(chosen) ? high : low,
-                                    lanes_.scalar(choice.getRHS())));
+      if (!lanes_.analysis.likely_shape(&choice).has_stride(0)) {
+        require(builder_.CreateICmp(
+            chosen, llvm::ICmpInst::isLE(chosen) ? high : low,
+            lanes_.scalar(choice.getOperand(1 - stepping_operand(lanes_, choice)))));
       }
     }
     if (test == Test::one_quotient) return divide(instruction, lane);
