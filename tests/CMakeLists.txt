@@ -17,3 +17,4 @@ add_subdirectory(runtime)
 
 add_subdirectory(mlxc)
 add_subdirectory(cpu)
+add_subdirectory(kernel_lib)

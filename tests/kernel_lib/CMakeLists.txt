@@ -1,0 +1,9 @@
+crosswarp_test(kernel_lib
+  atomics_test.cpp
+  float_format.cpp
+  group_functions_test.cpp
+  integer_test.cpp
+  maths_test.cpp
+  overloads_test.cpp
+  simdgroup_matrix_test.cpp
+  vector_functions_test.cpp)
