@@ -27,6 +27,7 @@ add_subdirectory(src/compiler)
 add_subdirectory(src/runtime)
 add_subdirectory(src/mlxc)
 add_subdirectory(src/cli)
+add_subdirectory(src/python)
 include(cmake/Install.cmake)
 
 if(CROSSWARP_BUILD_TESTS)

@@ -10,6 +10,12 @@ configure() {
     -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
     "${toolchain_options[@]}"
   )
+  # ./dev demo makes no .venv, and needs no Python package.
+  if compgen -G "$root/.venv/lib/*/site-packages/nanobind" >/dev/null; then
+    options+=(-DCROSSWARP_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$root/.venv/bin/python")
+  else
+    options+=(-DCROSSWARP_BUILD_PYTHON=OFF)
+  fi
   if [[ -f $root/build/build.ninja && -f $record && $(<"$record") == "${options[*]}" ]]; then
     return
   fi

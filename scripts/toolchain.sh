@@ -119,6 +119,7 @@ use_venv() {
     "$python" -m venv --clear "$venv"
   fi
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements" >&2
+  echo "$root/build/python" >"$(echo "$venv"/lib/python*/site-packages)/crosswarp.pth"
   echo "$wanted" >"$record"
 }
 

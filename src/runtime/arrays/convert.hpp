@@ -13,14 +13,16 @@ namespace crosswarp {
 void convert_elements(const void* from, Dtype from_dtype, void* to, Dtype to_dtype,
                       std::int64_t count);
 
-void fill_elements(void* to, Dtype dtype, std::int64_t count, const Scalar& value);
+// Those below are exported for the Python extension alone.
+
+CROSSWARP_API void fill_elements(void* to, Dtype dtype, std::int64_t count, const Scalar& value);
 
 /// Stores one element. False if more than a float's rounding was lost.
-bool store_if_fits(void* to, Dtype dtype, const Scalar& value);
+CROSSWARP_API bool store_if_fits(void* to, Dtype dtype, const Scalar& value);
 
-std::string to_string(const Scalar& value);
+CROSSWARP_API std::string to_string(const Scalar& value);
 
 /// The numbers that fit, in words: "a whole number from 0 to 255".
-std::string describe_range(Dtype dtype);
+CROSSWARP_API std::string describe_range(Dtype dtype);
 
 }  // namespace crosswarp

@@ -1,0 +1,84 @@
+"""Kernels that are given as a body, as in MLX."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from crosswarp import _checks, _core, _pickles
+from crosswarp._errors import LaunchError
+
+
+class BodyKernel(_core.Callable):
+    """What `metal_kernel` returns. A call allocates the outputs, runs the kernel and returns them.
+
+    kernel(inputs=, output_shapes=, output_dtypes=, grid=, threadgroup=, template=None,
+           init_value=None, verbose=False, stream=None, device=None, check=False)
+    """
+
+    _options: dict[str, Any]
+
+    def __new__(cls, options: dict[str, Any]) -> Self:
+        self = super().__new__(cls, _core.metal_kernel(**options))
+        self._options = options
+        return self
+
+    if TYPE_CHECKING:
+
+        def __call__(
+            self,
+            *,
+            inputs: Sequence[object],
+            output_shapes: Sequence[Sequence[int]],
+            output_dtypes: Sequence[object],
+            grid: int | Sequence[int],
+            threadgroup: int | Sequence[int],
+            template: Sequence[tuple[str, object]] | None = None,
+            init_value: complex | None = None,
+            verbose: bool = False,
+            stream: object = None,
+            device: str | None = None,
+            check: bool = False,
+        ) -> list[Any]: ...
+
+    def __reduce__(self) -> _pickles.Reduced:
+        return _pickles.reduced("metal_kernel", **self._options)
+
+    def __repr__(self) -> str:
+        return f"<crosswarp.BodyKernel {self._options['name']!r}>"
+
+
+def metal_kernel(
+    name: str,
+    input_names: Iterable[str],
+    output_names: Iterable[str],
+    source: str,
+    header: str = "",
+    ensure_row_contiguous: bool = True,
+    atomic_outputs: bool = False,
+    compile_options: Mapping[str, str] | None = None,
+) -> BodyKernel:
+    """Makes a kernel from the body of a Metal function, like `mx.fast.metal_kernel`.
+
+    Its signature is generated from each call's arguments. `header` goes before the function.
+    `compile_options` may have "math_mode": "safe" (the default), "relaxed" or "fast".
+    """
+    options = dict(_checks.mapping("compile_options", compile_options))
+    math_mode = options.pop("math_mode", "safe")
+    if options:
+        unknown = _checks.describe(next(iter(options)))
+        raise LaunchError(f"compile_options has no option {unknown}; it takes 'math_mode'")
+    return BodyKernel(
+        {
+            "name": _checks.text("name", name),
+            "input_names": _names("input_names", input_names),
+            "output_names": _names("output_names", output_names),
+            "source": _checks.text("source", source),
+            "header": _checks.text("header", header),
+            "ensure_row_contiguous": _checks.flag("ensure_row_contiguous", ensure_row_contiguous),
+            "atomic_outputs": _checks.flag("atomic_outputs", atomic_outputs),
+            "math_mode": _checks.text("math_mode", math_mode),
+        }
+    )
+
+
+def _names(what: str, names: object) -> list[str]:
+    return [_checks.text(f"each of {what}", name) for name in _checks.items(what, names)]

@@ -1,0 +1,126 @@
+"""Brings each library's arrays to the extension, and takes results back to that library."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from crosswarp._dtypes import buffer_dtype, dtype_name, imported
+from crosswarp._errors import LaunchError
+
+
+class Adapted(NamedTuple):
+    """The extension reads these fields by position."""
+
+    memory: object  # A memoryview, or a DLPack capsule.
+    dtype: str | None  # None for a capsule.
+    to_result: Callable[[Any], Any] | None = None  # From a crosswarp.Array.
+    after_write: Callable[[], object] | None = None
+    record_bytes: int = 0  # If it holds structs, their size.
+
+
+def adapt(value: Any) -> Adapted | None:
+    """None if the value is no array."""
+    if isinstance(value, imported("mlx.core", "array")):
+        return _from_mlx(value)
+    if isinstance(value, imported("torch", "Tensor")):
+        return _from_torch(value)
+    if isinstance(value, imported("numpy", "ndarray")):
+        return _from_numpy(value)
+    if isinstance(value, imported("numpy", "generic")):
+        return _from_numpy_record(value) if value.dtype.names else None
+    if hasattr(value, "__mlx_array__"):
+        return _from_mlx(value.__mlx_array__())
+    try:
+        return _from_buffer(memoryview(value))
+    except (TypeError, BufferError):
+        return _from_dlpack(value) if hasattr(value, "__dlpack__") else None
+
+
+def _name_of(dtype: object) -> str:
+    known = dtype_name(dtype)
+    if known is None:
+        raise LaunchError(f"kernels have no dtype {dtype}; convert the array")
+    return known[0]
+
+
+def _from_numpy(array: Any) -> Adapted:
+    np = sys.modules["numpy"]
+    array = np.asarray(array)
+    dtype = array.dtype
+    is_record = dtype.names is not None and not dtype.hasobject and dtype.itemsize > 0
+    name = "uint8" if is_record else _name_of(dtype)
+    usable, after_write = array, None
+    if not dtype.isnative or not (is_record or all(s % dtype.itemsize == 0 for s in array.strides)):
+        usable = array.astype(dtype.newbyteorder("="), order="C")
+        repeats = any(s == 0 and n > 1 for s, n in zip(array.strides, array.shape, strict=True))
+        usable.flags.writeable = array.flags.writeable and not repeats
+        after_write = partial(np.copyto, array, usable)
+    # The buffer protocol has no format for some dtypes, but it does for plain bytes.
+    memory = memoryview(usable.view(f"V{dtype.itemsize}"))
+    return Adapted(memory, name, np.asarray, after_write, dtype.itemsize if is_record else 0)
+
+
+def _from_numpy_record(record: Any) -> Adapted:
+    """A structured scalar is a value: a kernel that would write to it is refused."""
+    array = sys.modules["numpy"].asarray(record).view()
+    array.flags.writeable = False
+    return _from_numpy(array)
+
+
+def _from_torch(tensor: Any) -> Adapted:
+    torch = sys.modules["torch"]
+    if not tensor.is_cpu:
+        raise LaunchError(f"the tensor is on {tensor.device}; move it with .cpu()")
+    if tensor.layout != torch.strided or tensor.is_nested:
+        raise LaunchError("the tensor is sparse or nested; make it dense")
+    if tensor.dtype not in _torch_dtypes:
+        _torch_dtypes[tensor.dtype] = _name_of(tensor.dtype)
+    usable = tensor
+    if tensor.is_conj() or tensor.is_neg():
+        usable = tensor.detach().resolve_conj().resolve_neg()
+        after_write = partial(tensor.detach().copy_, usable)
+    else:
+        # Autograd then notices if a tensor that it saved has changed.
+        after_write = partial(_mark_changed, tensor)
+    return Adapted(torch.utils.dlpack.to_dlpack(usable), None, _to_torch, after_write)
+
+
+_torch_dtypes: dict[object, str] = {}
+
+
+def _mark_changed(tensor: Any) -> None:
+    if not tensor.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(tensor)
+
+
+def _to_torch(array: Any) -> Any:
+    return sys.modules["torch"].from_dlpack(array.__dlpack__())
+
+
+def _from_mlx(array: Any) -> Adapted:
+    # Asking for the buffer would evaluate the array too, but MLX aborts if that fails.
+    sys.modules["mlx.core"].eval(array)
+    view = memoryview(array)
+    return Adapted(view, buffer_dtype(view) or _name_of(array.dtype), _to_mlx)
+
+
+def _to_mlx(array: Any) -> Any:
+    mx = sys.modules["mlx.core"]
+    return mx.from_dlpack(array)
+
+
+def _from_buffer(view: memoryview) -> Adapted:
+    name = buffer_dtype(view)
+    if name is not None:
+        return Adapted(view, name)
+    if view.format.startswith("T{") and view.itemsize > 0:
+        return Adapted(view, "uint8", record_bytes=view.itemsize)
+    raise LaunchError(f"kernels have no dtype for the buffer format {view.format!r}; convert it")
+
+
+def _from_dlpack(array: Any) -> Adapted:
+    try:
+        return Adapted(array.__dlpack__(max_version=(1, 0)), None)
+    except TypeError:
+        return Adapted(array.__dlpack__(), None)

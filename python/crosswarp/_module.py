@@ -1,0 +1,170 @@
+"""Whole source files and their kernels."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from crosswarp import _checks, _core, _pickles, _source
+from crosswarp._errors import LaunchError
+from crosswarp._info import KernelInfo, LaunchConfig, Parameter
+
+Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Size = int | Sequence[int]
+
+_MAX_SOURCE_BYTES = 256 << 20
+
+
+class Kernel(_core.Callable):
+    """A kernel of a module. A call runs it and waits; arrays are changed in place.
+
+    kernel(*arguments, total_threads=None, groups=None, group_size=None, shared_bytes=0,
+           device=None, check=False, **named_arguments)
+    """
+
+    _launcher: _core.Launcher
+    _module: "Module"
+    _name: str
+
+    def __new__(cls, module: "Module", name: str) -> Self:
+        launcher = module._launcher(name)
+        self = super().__new__(cls, launcher)
+        self._launcher, self._module, self._name = launcher, module, name
+        return self
+
+    if TYPE_CHECKING:
+
+        def __call__(
+            self,
+            /,
+            *arguments: object,
+            total_threads: Size | None = None,
+            groups: Size | None = None,
+            group_size: Size | None = None,
+            shared_bytes: int = 0,
+            device: str | None = None,
+            check: bool = False,
+            **named_arguments: object,
+        ) -> None: ...
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def info(self, device: str | None = None) -> KernelInfo:
+        """The kernel's parameters, and its needs and limits on the device."""
+        fields = self._launcher.info(_device_name(device))
+        parameters = tuple(Parameter(**parameter) for parameter in fields.pop("parameters"))
+        return KernelInfo(parameters=parameters, **fields)
+
+    def launch_config(self, total_threads: Size, device: str | None = None) -> LaunchConfig:
+        """The sizes that a launch of `total_threads` with no `group_size` gets."""
+        groups, group_size = self._launcher.launch_config(total_threads, _device_name(device))
+        return LaunchConfig(groups=groups, group_size=group_size)
+
+    def __reduce__(self) -> _pickles.Reduced:
+        return _pickles.reduced("kernel", module=self._module, name=self._name)
+
+    def __repr__(self) -> str:
+        return f"<crosswarp.Kernel {self._name!r}>"
+
+
+class Module:
+    """The kernels of one source, which `load` and `compile` return."""
+
+    def __init__(self, source: _source.Source) -> None:
+        self._source = source
+        self._native = _core.compile(source)
+        self._launchers: dict[str, _core.Launcher] = {}
+
+    @property
+    def kernel_names(self) -> list[str]:
+        return self._native.kernel_names
+
+    def __getitem__(self, name: str) -> Kernel:
+        """Takes one of `kernel_names`, or a template with its arguments: "scale<float, 4>"."""
+        return Kernel(self, _checks.text("a kernel's name", name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.kernel_names)
+
+    def __reduce__(self) -> _pickles.Reduced:
+        return _pickles.reduced("module", **vars(self._source))
+
+    def __repr__(self) -> str:
+        return f"<crosswarp.Module {os.fsdecode(self._source.name)!r}>"
+
+    def _launcher(self, name: str) -> _core.Launcher:
+        if name not in self._launchers:
+            self._launchers[name] = self._native.launcher(name)
+        return self._launchers[name]
+
+
+def load(
+    file: Path,
+    *,
+    language: str | None = None,
+    defines: Mapping[str, str | float] | None = None,
+    include_dirs: Iterable[Path] | None = None,
+    constants: Mapping[Any, float] | None = None,
+    math_mode: str = "safe",
+) -> Module:
+    """Reads a source file. Quoted includes are looked for beside it first. See `compile`."""
+    path = _checks.path("file", file)
+    if language is None:
+        language = "cuda" if path.endswith(b".cu") else "metal"
+    source = _source.Source(
+        text=_read(path),
+        name=path,
+        directory=os.path.dirname(_source.absolute(path)),
+        **_options(language, defines, include_dirs, constants, math_mode),
+    )
+    return Module(source)
+
+
+def compile(
+    source: str | bytes,
+    *,
+    language: str = "metal",
+    defines: Mapping[str, str | float] | None = None,
+    include_dirs: Iterable[Path] | None = None,
+    constants: Mapping[Any, float] | None = None,
+    math_mode: str = "safe",
+) -> Module:
+    """Checks a source. Each kernel's machine code is made, or read from the cache, on first launch.
+
+    `defines` are macros. `constants` are function constants, by name or by index. `math_mode` is
+    "safe", "relaxed" or "fast".
+    """
+    text = bytes(source) if isinstance(source, bytes) else _checks.text("source", source).encode()
+    options = _options(language, defines, include_dirs, constants, math_mode)
+    return Module(_source.Source(text=text, name=b"<source>", directory=b"", **options))
+
+
+def _options(
+    language: object, defines: object, include_dirs: object, constants: object, math_mode: object
+) -> dict[str, Any]:
+    return {
+        "language": _source.checked_language(language),
+        "defines": _source.checked_defines(defines),
+        "include_dirs": _source.checked_include_dirs(include_dirs),
+        "constants": _source.checked_constants(constants),
+        "math_mode": _checks.text("math_mode", math_mode),
+    }
+
+
+def _read(path: bytes) -> bytes:
+    problem = f"cannot read {os.fsdecode(path)!r}"
+    text = bytearray()
+    try:
+        with open(path, "rb") as stream:
+            while chunk := stream.read(1 << 20):
+                text += chunk
+                if len(text) > _MAX_SOURCE_BYTES:
+                    raise LaunchError(f"{problem}: it has more than {_MAX_SOURCE_BYTES >> 20} MiB")
+    except OSError as error:
+        raise LaunchError(f"{problem}: {error.strerror}") from error
+    return bytes(text)
+
+
+def _device_name(device: object) -> str:
+    return "" if device is None else _checks.text("device", device)

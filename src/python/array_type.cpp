@@ -1,0 +1,151 @@
+#include "python/array_type.hpp"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "python/values.hpp"
+#include "runtime/fail.hpp"
+
+namespace crosswarp::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+struct Exchange {
+  Dtype dtype;
+  Code code;
+  const char* format;  ///< For the buffer protocol, which has no bfloat16.
+
+  nb::dlpack::dtype dlpack() const {
+    return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(size_of(dtype) * 8), 1};
+  }
+};
+
+constexpr Exchange exchanges[] = {
+    {Dtype::bool_, Code::Bool, "?"},          {Dtype::uint8, Code::UInt, "B"},
+    {Dtype::uint16, Code::UInt, "H"},         {Dtype::uint32, Code::UInt, "I"},
+    {Dtype::uint64, Code::UInt, "Q"},         {Dtype::int8, Code::Int, "b"},
+    {Dtype::int16, Code::Int, "h"},           {Dtype::int32, Code::Int, "i"},
+    {Dtype::int64, Code::Int, "q"},           {Dtype::float16, Code::Float, "e"},
+    {Dtype::float32, Code::Float, "f"},       {Dtype::float64, Code::Float, "d"},
+    {Dtype::bfloat16, Code::Bfloat, nullptr}, {Dtype::complex64, Code::Complex, "Zf"}};
+
+const Exchange& exchange_of(Dtype dtype) {
+  return *std::ranges::find(exchanges, dtype, &Exchange::dtype);
+}
+
+nb::object to_dlpack(nb::pointer_and_handle<Array> self, const nb::kwargs& options) {
+  const Array& array = *self.p;
+  const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
+  const nb::object exported = nb::cast(
+      nb::ndarray<nb::array_api>(array.data(), shape.size(), shape.data(), self.h, nullptr,
+                                 exchange_of(array.dtype()).dlpack(), nb::device::cpu::value),
+      nb::rv_policy::reference);
+  return exported.attr("__dlpack__")(**options);
+}
+
+int refuse_buffer(Py_buffer* view, const char* message) {
+  view->obj = nullptr;
+  PyErr_SetString(PyExc_BufferError, message);
+  return -1;
+}
+
+int get_buffer(PyObject* self, Py_buffer* view, int flags) {
+  if (!nb::inst_ready(self)) return refuse_buffer(view, "the array was never filled");
+  const Array& array = *nb::inst_ptr<Array>(self);
+  const char* format = exchange_of(array.dtype()).format;
+  if ((flags & PyBUF_FORMAT) && !format) {
+    return refuse_buffer(view, "the buffer protocol has no bfloat16; use DLPack");
+  }
+  if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && array.ndim() > 1) {
+    return refuse_buffer(view, "the array is in row-major order");
+  }
+  if (PyBuffer_FillInfo(view, self, array.data(), array.nbytes(), 0, flags) != 0) return -1;
+  if ((flags & PyBUF_ND) == 0) return 0;
+  const std::size_t ndim = array.ndim();
+  auto* layout = PyMem_New(Py_ssize_t, 2 * ndim + 1);
+  if (layout == nullptr) {
+    Py_DECREF(self);
+    return refuse_buffer(view, "out of memory");
+  }
+  view->itemsize = size_of(array.dtype());
+  for (std::size_t axis = 0; axis < ndim; ++axis) {
+    layout[axis] = array.shape()[axis];
+    layout[ndim + axis] = array.strides()[axis] * view->itemsize;
+  }
+  view->ndim = ndim;
+  view->internal = view->shape = layout;
+  if (view->strides) view->strides = layout + ndim;
+  if (view->format) view->format = const_cast<char*>(format);
+  return 0;
+}
+
+void release_buffer(PyObject* /*self*/, Py_buffer* view) { PyMem_Free(view->internal); }
+
+Array view_as(const Array& array, std::string_view dtype_name) {
+  const Dtype dtype = dtype_named(dtype_name);
+  if (size_of(dtype) != size_of(array.dtype())) {
+    fail("{} and {} differ in size", dtype_name, name_of(array.dtype()));
+  }
+  return Array::view(array.data(), array.shape(), dtype, {.owner = std::make_shared<Array>(array)});
+}
+
+Array from_bytes(const nb::bytes& bytes, nb::handle shape, std::string_view dtype) {
+  Array array = Array::empty(shape_from(shape, {"", "shape"}), dtype_named(dtype));
+  if (array.nbytes() != bytes.size()) {
+    fail<Error>("the stored array is damaged: it has {} bytes of {}", bytes.size(), array.nbytes());
+  }
+  std::memcpy(array.data(), bytes.data(), bytes.size());
+  return array;
+}
+
+/// A method that crosswarp._array writes in Python.
+auto python_method(const char* name) {
+  return [name](nb::handle self, const nb::args& arguments, const nb::kwargs& options) {
+    return nb::module_::import_("crosswarp._array").attr(name)(self, *arguments, **options);
+  };
+}
+
+}  // namespace
+
+std::optional<Dtype> from_dlpack(nb::dlpack::dtype type) {
+  for (const Exchange& exchange : exchanges) {
+    if (exchange.dlpack() == type) return exchange.dtype;
+  }
+  return std::nullopt;
+}
+
+void add_array_type(nb::module_& module) {
+  static const PyType_Slot slots[] = {
+      {Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)},
+      {Py_bf_releasebuffer, reinterpret_cast<void*>(release_buffer)},
+      {}};
+  nb::class_<Array>(module, "Array", nb::type_slots(slots), nb::is_final(),
+                    "A kernel's result. Other libraries take it through DLPack, without a copy.")
+      .def_prop_ro("shape", [](const Array& array) { return tuple_of(array.shape()); })
+      .def_prop_ro("dtype", [](const Array& array) { return name_of(array.dtype()); })
+      .def_prop_ro("ndim", &Array::ndim)
+      .def_prop_ro("size", &Array::size)
+      .def_prop_ro("nbytes", &Array::nbytes)
+      .def("tolist", python_method("to_list"))
+      .def("__array__", python_method("to_numpy"))
+      .def("__len__", python_method("length"))
+      .def("__reduce__", python_method("reduce"))
+      .def("__repr__", python_method("represent"))
+      .def("__dlpack__", to_dlpack)
+      .def("__dlpack_device__",
+           [](const Array&) { return nb::make_tuple(nb::device::cpu::value, 0); })
+      .attr("__module__") = "crosswarp";
+  module.def("view_as", view_as);
+  module.def("from_bytes", from_bytes);
+  module.def("to_bytes",
+             [](const Array& array) { return nb::bytes(array.data(), array.nbytes()); });
+  module.def("convert", [](const Array& array, std::string_view dtype) {
+    return array.astype(dtype_named(dtype));
+  });
+}
+
+}  // namespace crosswarp::python

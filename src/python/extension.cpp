@@ -1,0 +1,156 @@
+// crosswarp._core. The package's Python files check the types of all that they pass to it.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "python/array_type.hpp"
+#include "python/body_launcher.hpp"
+#include "python/launcher.hpp"
+#include "python/values.hpp"
+#include "runtime/fail.hpp"
+
+namespace crosswarp::python {
+namespace {
+
+using namespace nb::literals;
+
+std::string string_of(nb::handle bytes) {
+  const auto checked_bytes = nb::cast<nb::bytes>(bytes);
+  return {checked_bytes.c_str(), checked_bytes.size()};
+}
+
+nb::str text_of(std::string_view text) {
+  return nb::str(checked(PyUnicode_DecodeUTF8(text.data(), text.size(), "backslashreplace")));
+}
+
+nb::tuple tuple_of(Size3 size) { return nb::make_tuple(size.x, size.y, size.z); }
+
+nb::dict fields_of(const Parameter& parameter) {
+  constexpr const char* kinds[] = {"array", "value", "group_memory"};
+  nb::dict fields;
+  fields["name"] = text_of(parameter.name);
+  fields["type"] = text_of(parameter.type);
+  fields["kind"] = kinds[static_cast<int>(parameter.kind)];
+  fields["dtype"] = parameter.dtype ? nb::cast(name_of(*parameter.dtype)) : nb::none();
+  fields["components"] = parameter.components;
+  fields["element_bytes"] = parameter.element_bytes;
+  fields["alignment"] = parameter.alignment;
+  fields["written"] = parameter.written;
+  return fields;
+}
+
+nb::dict fields_of(const KernelInfo& info) {
+  nb::list parameters;
+  for (const Parameter& parameter : info.parameters) parameters.append(fields_of(parameter));
+  nb::dict fields;
+  fields["name"] = text_of(info.name);
+  fields["parameters"] = parameters;
+  fields["max_group_size"] = info.max_group_size;
+  fields["best_group_size"] = info.best_group_size;
+  fields["shared_bytes"] = info.shared_bytes;
+  fields["private_bytes"] = info.private_bytes;
+  return fields;
+}
+
+nb::dict fields_of(const DeviceInfo& device) {
+  nb::dict fields;
+  fields["name"] = device.name;
+  fields["model"] = text_of(device.model);
+  fields["compute_units"] = device.compute_units;
+  fields["warp_size"] = device.warp_size;
+  fields["max_group_size"] = device.max_group_size;
+  fields["max_threads_per_axis"] = device.max_threads_per_axis;
+  fields["max_shared_bytes"] = device.max_shared_bytes;
+  fields["max_private_bytes"] = device.max_private_bytes;
+  fields["memory_bytes"] = device.memory_bytes;
+  return fields;
+}
+
+MathMode math_mode_named(std::string_view name) {
+  if (name == "safe") return MathMode::safe;
+  if (name == "relaxed") return MathMode::relaxed;
+  if (name == "fast") return MathMode::fast;
+  fail("math_mode expects 'safe', 'relaxed' or 'fast', but got '{}'", name);
+}
+
+/// Reads a crosswarp._source.Source.
+CompileOptions options_of(nb::handle source) {
+  CompileOptions options{.math_mode = math_mode_named(nb::str(source.attr("math_mode")).c_str())};
+  options.defines = nb::cast<std::map<std::string, std::string>>(source.attr("defines"));
+  for (const nb::handle folder : source.attr("include_dirs")) {
+    options.include_dirs.emplace_back(string_of(folder));
+  }
+  for (const auto [key, value] : nb::dict(source.attr("constants"))) {
+    const auto name = nb::cast<std::string>(key);
+    options.constants.emplace(name, scalar_from(value, {"", "constant", name}));
+  }
+  return options;
+}
+
+void add_modules(nb::module_& module) {
+  nb::class_<Launcher, CallHandler>(module, "Launcher")
+      .def("info", [](const Launcher& self,
+                      std::string_view device) { return fields_of(self.kernel().info(device)); })
+      .def(
+          "launch_config",
+          [](const Launcher& self, nb::handle threads, std::string_view device) {
+            const Kernel& kernel = self.kernel();
+            const LaunchConfig config =
+                kernel.launch_config(size_from(threads, {kernel.name(), "total_threads"}), device);
+            return nb::make_tuple(tuple_of(config.groups), tuple_of(config.group_size));
+          },
+          "total_threads"_a.none(), "device"_a);
+  nb::class_<Module>(module, "Module")
+      .def_prop_ro("kernel_names", &Module::kernel_names)
+      .def("launcher", [](const Module& self, std::string_view name) {
+        const ReleasedGil released;
+        return Launcher(self[name]);
+      });
+  module.def("compile", [](nb::handle source) {
+    const CompileOptions options = options_of(source);
+    const std::string name = string_of(source.attr("name"));
+    std::string text = string_of(source.attr("text"));
+    const ReleasedGil released;
+    return name == "<source>" ? compile(std::move(text), options) : load(name, options);
+  });
+}
+
+void add_body_kernels(nb::module_& module) {
+  const nb::class_<BodyLauncher, CallHandler> launcher_type(module, "BodyLauncher");
+  module.def(
+      "metal_kernel",
+      [](std::string name, std::vector<std::string> input_names,
+         std::vector<std::string> output_names, std::string source, std::string header,
+         bool ensure_row_contiguous, bool atomic_outputs, std::string_view math_mode) {
+        return BodyLauncher({std::move(name), std::move(input_names), std::move(output_names),
+                             std::move(source), std::move(header), ensure_row_contiguous,
+                             atomic_outputs, math_mode_named(math_mode)});
+      },
+      "name"_a, "input_names"_a, "output_names"_a, "source"_a, "header"_a,
+      "ensure_row_contiguous"_a, "atomic_outputs"_a, "math_mode"_a);
+}
+
+nb::list device_fields() {
+  nb::list list;
+  for (const DeviceInfo& device : devices()) list.append(fields_of(device));
+  return list;
+}
+
+void add_all(nb::module_& module) {
+  // Daemon threads and other libraries' caches may rightly hold our objects at exit.
+  nb::set_leak_warnings(false);
+  connect_to_interpreter();
+  add_callable_type(module);
+  add_array_type(module);
+  add_modules(module);
+  add_body_kernels(module);
+  module.def("devices", device_fields);
+  module.attr("version") = version();
+}
+
+}  // namespace
+}  // namespace crosswarp::python
+
+NB_MODULE(_core, module) { crosswarp::python::add_all(module); }
