@@ -182,7 +182,7 @@ TEST(BodyKernel, RefusesBadNames) {
 }
 
 TEST(BodyKernel, RefusesBadCalls) {
-  const auto with = [](auto member, auto value) {
+  const auto with = [](auto member, const auto& value) {
     BodyCall call = call_on(iota({1}));
     call.*member = value;
     return running(unary("y[i] = x[i] + 1;"), call);

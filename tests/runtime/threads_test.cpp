@@ -119,18 +119,18 @@ TEST(Threads, ACallerWithASmallStackRunsLargePrivateArrays) {
       for (int k = 0; k < 8192; ++k) table[k] = k * 3 + i;
       y[i] = table[y[i]];
     })");
-  static const Array y = iota<int>({64});
+  Array y = iota<int>({64});
   big({y}, {.total_threads = 64});
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, std::max<std::size_t>(PTHREAD_STACK_MIN, 32 << 10));
   pthread_t thread;
-  const auto run = [](void*) -> void* {
-    big({y}, {.total_threads = 64});
+  const auto run = [](void* array) -> void* {
+    big({*static_cast<Array*>(array)}, {.total_threads = 64});
     return nullptr;
   };
-  ASSERT_EQ(pthread_create(&thread, &attributes, run, nullptr), 0);
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &y), 0);
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
   for (int i = 0; i < 64; ++i) EXPECT_EQ(y.elements<int>()[i], 13 * i);
