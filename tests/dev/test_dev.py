@@ -139,6 +139,7 @@ def test_every_failing_suite_is_reported(machine):
     assert machine.dev("demo", CI="1").returncode == 0
     machine.write(machine.checkout / ".deps/toolchain/bin/python", "")
     machine.write(machine.checkout / ".venv/bin/python", '[ "$2" != pytest ]')
+    (machine.checkout / ".venv/lib/python3.12/site-packages").mkdir(parents=True)
     machine.add("ctest", "exit 8")
     run = machine.dev("test", CI="1")
     assert run.returncode == 1
