@@ -4,8 +4,6 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
-#include <cstdlib>
-
 #include "compiler/cpu/barriers.hpp"
 #include "compiler/cpu/driver.hpp"
 #include "compiler/cpu/link.hpp"
@@ -30,16 +28,21 @@ namespace {
 // Threads that go through a grid-stride loop together: enough to read whole pages.
 constexpr unsigned streaming_threads = 4096;
 
+bool has_group_parameter(const llvm::Function& kernel) {
+  return llvm::any_of(kernel.args(), ir::is_group_memory);
+}
+
 // A kernel that cannot tell where its warps end takes the width that suits the registers.
-unsigned choose_width(const KernelTraits& traits, const VectorUnit& unit) {
-  if (traits.sees_warps || traits.shared_bytes > 0 || !traits.has_loops) return warp_size;
-  return unit.bytes >= 64 ? warp_size : 16;
+unsigned choose_width(const llvm::Function& kernel, const KernelTraits& traits,
+                      const VectorUnit& unit) {
+  // Through group memory, lanes can rely on running in step without any warp operation.
+  if (traits.sees_warps || traits.shared_bytes > 0 || has_group_parameter(kernel)) return warp_size;
+  return traits.has_loops && unit.bytes < 64 ? 16 : warp_size;
 }
 
 // Groups that share a worker's turns must not wait for each other, nor share group memory.
 unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const DriverPlan& plan) {
-  const bool has_group_parameter = llvm::any_of(kernel.args(), ir::is_group_memory);
-  if (!yields.for_streaming || yields.for_waiting || has_group_parameter) return 1;
+  if (!yields.for_streaming || yields.for_waiting || has_group_parameter(kernel)) return 1;
   return streaming_threads / (max_warps(plan.variant, plan.width) * plan.width);
 }
 
@@ -68,18 +71,18 @@ class Pipeline {
     llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
     const VectorUnit unit = target_.adopt(source);
     plan_.variant = variant;
-    plan_.width = choose_width(kernel.traits, unit);
+    plan_.width = choose_width(source, kernel.traits, unit);
 
     llvm::Function& warp = widen(prepare(source, kernel), plan_.width, unit);
-    step_done(warp, "widening");
+    ir::step_done(warp, "widening");
     passes_.run(warp, "mem2reg,instsimplify,adce,simplifycfg,lcssa");
     plan_.machine = split_at_barriers(warp);
-    step_done(*plan_.machine.warp, "splitting at barriers");
+    ir::step_done(*plan_.machine.warp, "splitting at barriers");
     driver_ = build_driver(plan_);
     target_.adopt(*driver_.entry);
     passes_.run(*driver_.entry, "mem2reg,instsimplify,simplifycfg,adce");
     passes_.run(*module_, "globaldce");
-    step_done(*driver_.entry, "building the driver");
+    ir::step_done(*driver_.entry, "building the driver");
   }
 
   Image image() {
@@ -111,7 +114,7 @@ class Pipeline {
     target_.adopt(thread);
     ir::tidy(thread, passes_);
     ir::simplify(thread, passes_);
-    step_done(thread, "binding positions");
+    ir::step_done(thread, "binding positions");
 
     passes_.run(thread, "scalarizer<load-store>");
     lower_operations(thread);
@@ -124,13 +127,8 @@ class Pipeline {
     passes_.run(thread,
                 "early-cse,adce,unreachableblockelim,loop-mssa(licm<allowspeculation>),loop-"
                 "simplify,lcssa");
-    step_done(thread, "preparing");
+    ir::step_done(thread, "preparing");
     return thread;
-  }
-
-  static void step_done(const llvm::Function& function, const char* step) {
-    if (std::getenv("CROSSWARP_DUMP_IR")) llvm::errs() << "; After " << step << '\n' << function;
-    ir::verify(function, step);
   }
 
   llvm::LLVMContext context_;

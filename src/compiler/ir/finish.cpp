@@ -59,9 +59,11 @@ LoweredKernel finish_kernel(llvm::Module& module, Signature signature) {
   Passes passes;
   inline_calls(kernel, passes);
   passes.run(module, "globaldce");
+  step_done(kernel, "inlining");
   expand_copies(kernel);
   check_globals(module, kernel);
   simplify(kernel, passes);
+  step_done(kernel, "simplifying");
 
   LoweredKernel lowered;
   lowered.traits = analyse_kernel(kernel, signature.parameters);

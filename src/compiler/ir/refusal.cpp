@@ -6,6 +6,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
+#include <cstdlib>
+
 #include "crosswarp/error.hpp"
 
 namespace crosswarp::ir {
@@ -46,7 +48,8 @@ void internal_error(const std::string& what) {
       what));
 }
 
-void verify(const llvm::Function& function, const char* step) {
+void step_done(const llvm::Function& function, const char* step) {
+  if (std::getenv("CROSSWARP_DUMP_IR")) llvm::errs() << "; After " << step << '\n' << function;
   std::string problems;
   llvm::raw_string_ostream stream(problems);
   if (llvm::verifyFunction(function, &stream)) {

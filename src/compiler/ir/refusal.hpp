@@ -24,7 +24,8 @@ void set_kernel_location(llvm::Function& kernel, const std::string& location);
 /// Throws a CompileError for a fault that is ours, not the user's.
 [[noreturn]] void internal_error(const std::string& what);
 
-/// Reports malformed IR as an internal error of `step`.
-void verify(const llvm::Function& function, const char* step);
+/// Reports malformed IR as an internal error of `step`. With CROSSWARP_DUMP_IR set, prints the
+/// code.
+void step_done(const llvm::Function& function, const char* step);
 
 }  // namespace crosswarp::ir
