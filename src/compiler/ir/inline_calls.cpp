@@ -42,6 +42,23 @@ llvm::SmallVector<llvm::CallInst*> calls_to_inline(llvm::Function& function) {
                            source_name(*call.getCalledFunction())));
 }
 
+// A procedure that ends by calling itself is a loop, provided that it has some other way to end.
+void loop_tail_recursion(llvm::Function& function, Passes& passes) {
+  const auto calls_itself = [&](const llvm::CallInst* call) {
+    return call->getCalledFunction() == &function;
+  };
+  if (!function.getReturnType()->isVoidTy() ||
+      llvm::none_of(calls_to_inline(function), calls_itself)) {
+    return;
+  }
+  passes.run(function, "sroa<modify-cfg>,simplifycfg");
+  const bool always_recurses =
+      llvm::any_of(calls_to_inline(function), [&](const llvm::CallInst* call) {
+        return calls_itself(call) && call->getParent()->isEntryBlock();
+      });
+  if (!always_recurses) passes.run(function, "tailcallelim");
+}
+
 class Inliner {
  public:
   explicit Inliner(Passes& passes) : passes_(passes) {}
@@ -50,6 +67,7 @@ class Inliner {
     sizes_[&function] = in_progress;
     define_arithmetic(function);
     llvm::EliminateUnreachableBlocks(function);
+    loop_tail_recursion(function, passes_);
     auto calls = calls_to_inline(function);
     for (const llvm::CallInst* call : calls) flattened_size(*call);
     const auto cooperates = [&](const llvm::Instruction& each) { return is_cooperative(each); };

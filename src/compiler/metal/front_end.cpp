@@ -4,6 +4,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <utility>
+
 #include "compiler/metal/clang_run.hpp"
 #include "compiler/metal/repairs.hpp"
 #include "compiler/metal/rewrite.hpp"
@@ -79,8 +81,13 @@ class Pass {
     if (!is_known || !name.ends_with(">") || name.find_first_of(";{}#\"\r\n") != name.npos) {
       return false;
     }
-    request_ =
-        clang_.tokens_of(fmt::format("auto* __cw_kernel = &(\n{}\n);", wanted_), "<kernel name>");
+    // The declaration's own tokens take the place of the name's first, for the sake of messages.
+    const std::vector<Token> name_tokens = clang_.tokens_of(wanted_, "<kernel name>");
+    TokenWriter& scratch = clang_.writer();
+    scratch.write("auto* __cw_kernel = &", name_tokens.front().getLocation());
+    for (const Token& token : name_tokens) scratch.write(token);
+    scratch.write(";", name_tokens.back().getLocation());
+    request_ = std::exchange(scratch.tokens, {});
     declarations_.push_back({request_, DeclarationKind::kernel, wanted_});
     return true;
   }
