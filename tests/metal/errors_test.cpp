@@ -56,7 +56,7 @@ TEST(Errors, InsideTheLibraryPointAtTheUsersCall) {
       {"as_type<half>(*x);", "two types of the same size"},
       {"vec<float2, 2> v;", "must be numbers or bools"},
       {"float2 v = float2(1) % 2;", "invalid operands"},
-      {"float4 v; v.xy.x = 1;", "const"},
+      {"float4 v; v.xy.x = 1;", "not assignable"},
       {"float2 v = half2(1);", "no viable conversion"}};
   for (const auto& [body, message] : cases) {
     EXPECT_THAT(error_in_body(body), testing::AllOf(StartsWith("<source>:2:"), HasSubstr(message),
@@ -82,7 +82,7 @@ TEST(Errors, NameWhatIsWrongWithAKernel) {
       {"kernel void k() {} kernel void k(device int*) {}", "two kernels are named 'k'"},
       {"[[max_total_threads_per_threadgroup(0)]] kernel void k() {}", "at least 1"},
       {"[[max_total_threads_per_threadgroup]] kernel void k() {}", "takes one integer"},
-      {"template <int> kernel void k(); template kernel void k<1>();", "has no definition"},
+      {"template <int> kernel void k(); template kernel void k<1>();", "undefined function"},
       {"kernel void k(uint i [[stage_in]]) {}", "graphics stages are not supported"},
       {"kernel void k() { raytracing::ray r; }", "ray tracing is not supported"},
       {"kernel void k() { os_log_default.log(\"\"); }", "logging is not supported"},

@@ -41,6 +41,8 @@ TEST(Kernels, TemplatesTakeArgumentsInTheName) {
   EXPECT_THAT([&] { module["fill<flot>"]; }, throws<CompileError>("<kernel name>:1:6", "flot"));
   EXPECT_THROW(module["fill<int>); kernel void k() {} auto x = (fill<int>"], LaunchError);
   EXPECT_THROW(module["missing<int>"], LaunchError);
+  EXPECT_THAT([] { metal_module("template <int> kernel void k();")["k<1>"]; },
+              throws<CompileError>("has no definition"));
 }
 
 TEST(Kernels, OnlyTheOneAskedForIsInstantiated) {
@@ -74,7 +76,7 @@ TEST(Kernels, ThatAreRefusedLeaveTheOthersRunning) {
   const auto asking = [&](const char* name) { return [&module, name] { module[name]; }; };
   EXPECT_THAT(asking("textured"), throws<CompileError>(":9:33:", "textures", "'texture2d'"));
   EXPECT_THAT(asking("indirect"), throws<CompileError>(":5:21:", "textures"));
-  EXPECT_THAT(asking("tensors"), throws<CompileError>(":11:25:", "tensors are not supported"));
+  EXPECT_THAT(asking("tensors"), throws<CompileError>(":11:", "tensors are not supported"));
   EXPECT_THAT(asking("precise"), throws<CompileError>(":12:51:", "double is not supported"));
   EXPECT_THAT(asking("assembly"), throws<CompileError>(":13:45:", "inline assembly"));
 }

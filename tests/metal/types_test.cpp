@@ -19,8 +19,9 @@ TEST(Scalars, HalfAndBfloatRoundAtEachOperation) {
   EXPECT_EQ(evaluate(R"(
     half h = in[32] * 64, one = in[1];
     bfloat b = in[16] * 16, unit = in[1];
-    put(h + one + one); put(b + unit + unit);)"),
-            (Floats{2048, 256}));
+    constexpr half folded = 1.5h + 1;
+    put(h + one + one); put(b + unit + unit); put(folded);)"),
+            (Floats{2048, 256, 2.5}));
 }
 
 TEST(Scalars, HalfAndBfloatCastToEachOther) {

@@ -134,7 +134,13 @@ std::string location_text(const clang::SourceManager& sources, clang::SourceLoca
 std::string describe(const clang::SourceManager& sources, std::span<const Problem> problems) {
   std::string text;
   for (const Problem& problem : problems.first(std::min(problems.size(), max_problems_shown))) {
-    text += describe(sources, problem);
+    // Clang gives the way into our headers only with the first error there; the rest follow from
+    // it.
+    const bool follows_on = !text.empty() && is_in_library(sources, problem.error.where) &&
+                            llvm::all_of(problem.notes, [&](const Remark& note) {
+                              return is_in_library(sources, note.where);
+                            });
+    if (!follows_on) text += describe(sources, problem);
   }
   if (problems.size() > max_problems_shown) text += "and more errors after these\n";
   text.pop_back();

@@ -65,6 +65,8 @@ class CodePreparer {
       return;
     }
     visit(variable.getInit());
+    // Setting the initialiser again makes Clang forget the value that it folded before.
+    if (has_changed_arithmetic_) variable.setInit(variable.getInit());
     if (const auto* record = variable.getType()->getAsCXXRecordDecl()) {
       if (record->hasDefinition()) visit(record->getDestructor());
     }
@@ -149,6 +151,7 @@ class CodePreparer {
     const std::optional<llvm::APSInt> value = value_of(right);
     if (!value) return;
     const auto replace_right = [&](std::uint64_t with) {
+      has_changed_arithmetic_ = true;
       operation.setRHS(clang::IntegerLiteral::Create(context_,
                                                      llvm::APInt(value->getBitWidth(), with),
                                                      right->getType(), right->getExprLoc()));
@@ -166,6 +169,7 @@ class CodePreparer {
 
   clang::ASTContext& context_;
   llvm::DenseSet<const clang::Decl*> seen_;
+  bool has_changed_arithmetic_ = false;
 };
 
 }  // namespace

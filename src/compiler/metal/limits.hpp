@@ -7,8 +7,8 @@ namespace crosswarp::metal {
 
 inline constexpr std::uint64_t max_file_bytes = 64 << 20;
 inline constexpr std::uint64_t max_inclusions = 20'000;
-inline constexpr std::uint64_t max_tokens = 16'000'000;  ///< Counting every step of each macro.
-inline constexpr std::uint64_t max_expanded_bytes = 256 << 20;
+inline constexpr std::uint64_t max_tokens = 8'000'000;  ///< Counting every step of each macro.
+inline constexpr std::uint64_t max_expanded_bytes = 64 << 20;
 inline constexpr std::uint64_t max_instantiations = 100'000;
 inline constexpr std::uint64_t max_template_steps = 4'000'000;  ///< Deductions and the like, too.
 inline constexpr unsigned max_template_depth = 1024;

@@ -39,6 +39,7 @@ class KernelTarget final : public clang::TargetInfo {
     return outer == inner || outer == LangAS::Default;
   }
 
+  bool useFP16ConversionIntrinsics() const override { return false; }
   void getTargetDefines(const clang::LangOptions&, clang::MacroBuilder&) const override {}
   llvm::SmallVector<clang::Builtin::InfosShard> getTargetBuiltins() const override { return {}; }
   BuiltinVaListKind getBuiltinVaListKind() const override { return VoidPtrBuiltinVaList; }
