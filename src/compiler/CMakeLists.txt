@@ -27,13 +27,7 @@ crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${
 
 add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
-  crosswarp_containment crosswarp_ir crosswarp_metal)
-if(TARGET crosswarp_cpu)
-  target_link_libraries(crosswarp_compiler PRIVATE crosswarp_cpu)
-else()
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/no_cpu.cpp "#include \"compiler/cpu/backend.hpp\"\n#include \"crosswarp/error.hpp\"\nnamespace crosswarp::cpu { Image compile_image(const LoweredKernel&, const Variant&) { throw CompileError(\"no CPU back end\"); }\nstd::string compile_listing(const LoweredKernel&, const Variant&, CodeFormat) { throw CompileError(\"no CPU back end\"); } }")
-  target_sources(crosswarp_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/no_cpu.cpp)
-endif()
+  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal)
 target_link_options(crosswarp_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(crosswarp_compiler PROPERTIES
