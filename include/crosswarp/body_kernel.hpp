@@ -44,6 +44,9 @@ struct BodyCall {
   bool verbose = false;  ///< Prints the generated source.
   std::string device{};
   std::function<void()> poll{};  ///< As in `LaunchOptions`.
+
+  /// Arrays to write in place of new ones: row-contiguous, and of the shapes and dtypes above.
+  std::vector<Array> outputs{};
 };
 
 /// A kernel given as a body, whose signature is generated from each call's arguments.

@@ -10,7 +10,7 @@ NAMES = frozenset(["bool", *_INTEGERS, "float16", "bfloat16", "float32", "float6
 
 
 def imported(module: str, name: str) -> Any:
-    """A class of a library, or, if that is not imported, a tuple of which nothing is an instance."""
+    """A class of a library or, if that is not imported, a tuple that `isinstance` never finds."""
     return getattr(sys.modules.get(module), name, ())
 
 

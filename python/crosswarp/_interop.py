@@ -8,10 +8,11 @@ from typing import Any
 from crosswarp._checks import describe
 from crosswarp._dtypes import dtype_name, numpy_dtype
 from crosswarp._errors import Error, LaunchError
-from crosswarp._libraries import adapt
+from crosswarp._libraries import adapt, allocate_results
 
 __all__ = [
     "adapt",
+    "allocate_results",
     "describe",
     "dtype_name",
     "flatten",

@@ -1,5 +1,7 @@
 """Brings each library's arrays to the extension, and takes results back to that library."""
 
+import ctypes
+import math
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +9,11 @@ from typing import Any, NamedTuple
 
 from crosswarp._dtypes import buffer_dtype, dtype_name, imported
 from crosswarp._errors import LaunchError
+
+_ALIGNMENT = 64
+_SLACK = 256
+_MLX_MAX_COPIED_BYTES = 1 << 20
+_MLX_MAX_LENGTH = 2**31 - 1024  # MLX's lengths are 32-bit, and the slack must fit too.
 
 
 class Adapted(NamedTuple):
@@ -74,6 +81,9 @@ def _from_torch(tensor: Any) -> Adapted:
         raise LaunchError(f"the tensor is on {tensor.device}; move it with .cpu()")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise LaunchError("the tensor is sparse or nested; make it dense")
+    # DLPack would hand over a null or stale address for a tensor that only stands for another.
+    if tensor.data_ptr() == 0 and tensor.numel() > 0:
+        raise LaunchError("the tensor has no memory of its own, as while it is traced")
     if tensor.dtype not in _torch_dtypes:
         _torch_dtypes[tensor.dtype] = _name_of(tensor.dtype)
     usable = tensor
@@ -106,8 +116,37 @@ def _from_mlx(array: Any) -> Adapted:
 
 
 def _to_mlx(array: Any) -> Any:
+    return sys.modules["mlx.core"].from_dlpack(array)
+
+
+def allocate_results(
+    to_result: object, wanted: list[tuple[tuple[int, ...], str, int]]
+) -> list[Any] | None:
+    """Arrays for a kernel to write, by shape, dtype and element size; None if ours will do.
+
+    MLX copies any memory that is not its own. For small results that beats having it allocate.
+    """
+    if to_result is not _to_mlx:
+        return None
+    counts = [math.prod(shape) for shape, _, _ in wanted]
+    if not all(0 < count < _MLX_MAX_LENGTH for count in counts):
+        return None
+    total_bytes = sum(count * size for count, (_, _, size) in zip(counts, wanted, strict=True))
+    if total_bytes < _MLX_MAX_COPIED_BYTES or any(n < 0 for shape, _, _ in wanted for n in shape):
+        return None
+    return [_mlx_zeros(*output) for output in wanted]
+
+
+def _mlx_zeros(shape: tuple[int, ...], name: str, element_bytes: int) -> Any:
+    """Like our own arrays, it is aligned and has slack at both ends."""
     mx = sys.modules["mlx.core"]
-    return mx.from_dlpack(array)
+    count = math.prod(shape)
+    dtype = mx.bool_ if name == "bool" else getattr(mx, name)
+    block = mx.zeros(count + (2 * _SLACK + _ALIGNMENT) // element_bytes, dtype)
+    mx.eval(block)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(block))
+    start = (_SLACK + -address % _ALIGNMENT) // element_bytes
+    return block[start : start + count].reshape(shape)
 
 
 def _from_buffer(view: memoryview) -> Adapted:

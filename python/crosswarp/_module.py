@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from crosswarp import _checks, _core, _pickles, _source
@@ -72,8 +73,8 @@ class Module:
     """The kernels of one source, which `load` and `compile` return."""
 
     def __init__(self, source: _source.Source) -> None:
-        self._source = source
-        self._native = _core.compile(source)
+        self._native, headers = _core.compile(source)
+        self._source = replace(source, headers=headers)
         self._launchers: dict[str, _core.Launcher] = {}
 
     @property

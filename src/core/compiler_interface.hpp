@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,11 +14,15 @@
 
 namespace crosswarp {
 
+/// The contents of files, by the paths under which they are looked for.
+using Headers = std::map<std::string, std::string>;
+
 struct Source {
   std::string text;
   std::string name;        ///< What messages call it: the user's own path, or "<source>".
   std::string directory;   ///< Absolute. Searched first for quoted includes; empty for none.
   CompileOptions options;  ///< With absolute `include_dirs`.
+  std::optional<Headers> headers{};  ///< If given, these are the only files: the disk is not read.
 };
 
 /// XXH3's 128-bit hash: the low half, then the high half.

@@ -1,5 +1,7 @@
 #include "python/body_launcher.hpp"
 
+#include <nanobind/stl/string_view.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -110,6 +112,25 @@ class Inputs {
     return *borrowed.array;
   }
 
+  /// The results, if the library cannot adopt our memory and so lends its own to the call.
+  nb::object lend_outputs(BodyCall& body_call, const Subject& subject) {
+    if (library_.is_none() || body_call.output_shapes.size() != body_call.output_dtypes.size()) {
+      return nb::none();
+    }
+    nb::list wanted;
+    for (std::size_t i = 0; i < body_call.output_shapes.size(); ++i) {
+      const Dtype dtype = body_call.output_dtypes[i];
+      wanted.append(
+          nb::make_tuple(tuple_of(body_call.output_shapes[i]), name_of(dtype), size_of(dtype)));
+    }
+    nb::object results = subject.call(helpers().allocate_results, {library_, wanted});
+    if (results.is_none()) return results;
+    for (const nb::handle lent : results) {
+      body_call.outputs.push_back(*loans_.emplace_back(borrow_array(lent, subject)).array);
+    }
+    return results;
+  }
+
   nb::object result(Array array, const Subject& subject) const {
     try {
       if (first_ && numpy::is_array(first_)) return numpy::wrap(std::move(array));
@@ -176,12 +197,14 @@ nb::object BodyLauncher::call(const CallArguments& arguments) const {
   call.verbose = given.verbose && flag_from(given.verbose, {name_, "verbose"});
   if (call.verbose) python::call(helpers().flush_stdout);
 
+  nb::object lent = inputs.lend_outputs(call, {name_, "output_shapes"});
   std::vector<Array> outputs;
   {
     ReleasedGil released;
     call.poll = released.signal_poll();
     outputs = kernel_(call);
   }
+  if (!lent.is_none()) return lent;
   nb::list results;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     results.append(inputs.result(std::move(outputs[i]), {name_, "output", output_names_[i]}));

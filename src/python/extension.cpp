@@ -10,6 +10,7 @@
 #include "python/launcher.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/module_state.hpp"
 
 namespace crosswarp::python {
 namespace {
@@ -82,11 +83,34 @@ CompileOptions options_of(nb::handle source) {
   for (const nb::handle folder : source.attr("include_dirs")) {
     options.include_dirs.emplace_back(string_of(folder));
   }
-  for (const auto [key, value] : nb::dict(source.attr("constants"))) {
+  for (const auto [key, value] : nb::cast<nb::dict>(source.attr("constants"))) {
     const auto name = nb::cast<std::string>(key);
     options.constants.emplace(name, scalar_from(value, {"", "constant", name}));
   }
   return options;
+}
+
+/// Gives the module and its headers.
+nb::tuple compile_source(nb::handle given) {
+  Source source{.text = string_of(given.attr("text")),
+                .name = string_of(given.attr("name")),
+                .directory = string_of(given.attr("directory")),
+                .options = options_of(given)};
+  if (const nb::object carried = given.attr("headers"); !carried.is_none()) {
+    source.headers.emplace();
+    for (const auto [path, text] : nb::cast<nb::dict>(carried)) {
+      source.headers->emplace(string_of(path), string_of(text));
+    }
+  }
+  auto [module, headers] = [&] {
+    const ReleasedGil released;
+    return load_with_headers(std::move(source));
+  }();
+  nb::dict files;
+  for (const auto& [path, text] : headers) {
+    files[nb::bytes(path.data(), path.size())] = nb::bytes(text.data(), text.size());
+  }
+  return nb::make_tuple(std::move(module), files);
 }
 
 void add_modules(nb::module_& module) {
@@ -108,13 +132,7 @@ void add_modules(nb::module_& module) {
         const ReleasedGil released;
         return Launcher(self[name]);
       });
-  module.def("compile", [](nb::handle source) {
-    const CompileOptions options = options_of(source);
-    const std::string name = string_of(source.attr("name"));
-    std::string text = string_of(source.attr("text"));
-    const ReleasedGil released;
-    return name == "<source>" ? compile(std::move(text), options) : load(name, options);
-  });
+  module.def("compile", compile_source);
 }
 
 void add_body_kernels(nb::module_& module) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/fail.hpp"
+#include "runtime/platform/fork_safe_lock.hpp"
 
 namespace crosswarp::python {
 namespace {
@@ -37,6 +38,7 @@ void connect_to_interpreter() {
   kernel_fault = keep(errors, "KernelFault");
   const nb::module_ interop = nb::module_::import_("crosswarp._interop");
   helper_functions = {.adapt = keep(interop, "adapt"),
+                      .allocate_results = keep(interop, "allocate_results"),
                       .describe = keep(interop, "describe"),
                       .dtype_name = keep(interop, "dtype_name"),
                       .flatten = keep(interop, "flatten"),
@@ -46,6 +48,7 @@ void connect_to_interpreter() {
                       .numpy_api = keep(interop, "numpy_api"),
                       .numpy_dtype = keep(interop, "numpy_dtype"),
                       .refusal = keep(interop, "refusal")};
+  Py_AtExit(platform::shut_out_other_threads);
   nb::register_exception_translator(
       [](const std::exception_ptr& error, void*) { set_python_error(error); });
 }

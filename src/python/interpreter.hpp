@@ -15,8 +15,8 @@ namespace nb = nanobind;
 
 /// The functions of crosswarp._interop, which handles whatever is rare or belongs to one library.
 struct Helpers {
-  nb::handle adapt, describe, dtype_name, flatten, flush_stdout, is_main_thread, number_of,
-      numpy_api, numpy_dtype, refusal;
+  nb::handle adapt, allocate_results, describe, dtype_name, flatten, flush_stdout, is_main_thread,
+      number_of, numpy_api, numpy_dtype, refusal;
 };
 
 const Helpers& helpers();

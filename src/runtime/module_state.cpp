@@ -17,13 +17,22 @@ namespace {
 constexpr std::size_t modules_in_memory = 64;
 constexpr std::size_t kernels_in_memory = 1024;  // For each module.
 
-bool is_unchanged(const Dependency& dependency) {
+std::optional<std::string> read_header(const std::string& path) {
   // As for the front end, a folder, device or pipe counts as no file.
   std::error_code error;
-  if (!std::filesystem::is_regular_file(dependency.path, error)) return !dependency.contents;
-  const platform::File file(open(dependency.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  const std::optional<std::string> text = file.read_all(max_source_bytes);
+  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const platform::File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  return file.read_all(max_source_bytes);
+}
+
+bool is_unchanged(const Dependency& dependency) {
+  const std::optional<std::string> text = read_header(dependency.path);
   return text ? dependency.contents == digest_of(*text) : !dependency.contents;
+}
+
+[[noreturn]] void refuse_changed(const Source& source, const std::string& path) {
+  fail<CompileError>("{}:1:1: error: {} has changed since this module was loaded; load it again",
+                     source.name, path);
 }
 
 bool is_current(const FrontEndResult& result) {
@@ -41,8 +50,7 @@ void check_same_files(const Source& source, std::span<const Dependency> loaded,
   for (const Dependency& dependency : now) {
     const auto before = std::ranges::find(loaded, dependency.path, &Dependency::path);
     if (before == loaded.end() || before->contents == dependency.contents) continue;
-    fail<CompileError>("{}:1:1: error: {} has changed since this module was loaded; load it again",
-                       source.name, dependency.path);
+    refuse_changed(source, dependency.path);
   }
 }
 
@@ -78,6 +86,23 @@ Module::State::State(Source loaded, const Digest& loaded_key)
       listing_(through_disk_cache<FrontEndResult>(
           source_key_, [&] { return run_front_end(source_, ""); }, is_current)),
       kernels_(kernels_in_memory) {}
+
+Headers Module::State::headers() const {
+  if (source_.headers) return *source_.headers;
+  Headers headers;
+  for (const auto& [path, contents] : listing_.dependencies) {
+    if (!contents) continue;
+    std::optional<std::string> text = read_header(path);
+    if (!text || contents != digest_of(*text)) refuse_changed(source_, path);
+    headers.emplace(path, std::move(*text));
+  }
+  return headers;
+}
+
+std::pair<Module, Headers> load_with_headers(Source source) {
+  const std::shared_ptr<Module::State> state = Module::State::of(std::move(source));
+  return {Module(state), state->headers()};
+}
 
 std::shared_ptr<Kernel::State> Module::State::kernel(const std::string& name) {
   auto state =

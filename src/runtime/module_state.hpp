@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/compiler_interface.hpp"
@@ -21,6 +22,9 @@ struct Module::State {
 
   const std::vector<std::string>& kernel_names() const { return listing_.kernel_names; }
 
+  /// The included files as they were when it was loaded. Throws CompileError if one has changed.
+  Headers headers() const;
+
   /// Throws LaunchError if there is no such kernel, and CompileError if it is refused.
   std::shared_ptr<Kernel::State> kernel(const std::string& name);
 
@@ -32,5 +36,9 @@ struct Module::State {
   const FrontEndResult listing_;
   MemoryCache<Kernel::State> kernels_;
 };
+
+/// A module, and the headers with which its source compiles alike anywhere. Exported for the
+/// Python extension alone.
+CROSSWARP_API std::pair<Module, Headers> load_with_headers(Source source);
 
 }  // namespace crosswarp

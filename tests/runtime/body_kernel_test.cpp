@@ -197,6 +197,17 @@ TEST(BodyKernel, RefusesBadCalls) {
   EXPECT_THAT(with(&BodyCall::threadgroup, 2048), throws<LaunchError>("threadgroup", "1024"));
 }
 
+TEST(BodyKernel, WritesToGivenOutputs) {
+  const BodyKernel kernel = unary("if (i > 0) y[i] = i;");
+  BodyCall call = call_on(iota({3}));
+  call.init_value = 7;
+  call.outputs = {Array::zeros({3}, Dtype::float32)};
+  kernel(call);
+  EXPECT_THAT(values_of(call.outputs[0]), ElementsAre(7, 1, 2));
+  call.outputs = {Array::zeros({2}, Dtype::float32)};
+  EXPECT_THAT([&] { kernel(call); }, throws<LaunchError>("'y'", "shape (3)"));
+}
+
 TEST(BodyKernel, VerbosePrintsTheGeneratedSource) {
   BodyCall call = call_on(iota({1}));
   call.verbose = true;

@@ -101,7 +101,7 @@ ClangRun::ClangRun(const Source& source, FilesRead& files, Purpose purpose)
     : state_(std::make_unique<State>()) {
   clang::CompilerInstance& clang = state_->clang;
   state_->set_options(source, purpose);
-  clang.setVirtualFileSystem(make_file_system(files));
+  clang.setVirtualFileSystem(make_file_system(source, files));
   clang.createDiagnostics(&state_->collector, /*ShouldOwnClient=*/false);
   clang.setTarget(new_kernel_target(clang.getTargetOpts()));
   clang.createFileManager();

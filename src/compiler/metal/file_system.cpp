@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/xxhash.h>
 
@@ -16,42 +17,33 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace vfs = llvm::vfs;
 
-vfs::Status status_of(llvm::StringRef path, fs::file_type type, std::uint64_t size) {
-  // The identity is what `#pragma once` goes by, so it must be the same by every path to a file.
-  fs::UniqueID identity(0, llvm::xxh3_64bits(path));
-  if (!path.starts_with(ir::library_root)) (void)fs::getUniqueID(path, identity);
-  return {path, identity, {}, 0, 0, size, type, fs::all_read};
-}
-
 class FileInMemory final : public vfs::File {
  public:
-  FileInMemory(std::string path, std::string_view contents)
-      : path_(std::move(path)), contents_(contents) {}
+  FileInMemory(vfs::Status status, std::string_view contents)
+      : status_(std::move(status)), contents_(contents) {}
 
-  llvm::ErrorOr<vfs::Status> status() override {
-    return status_of(path_, fs::file_type::regular_file, contents_.size());
-  }
+  llvm::ErrorOr<vfs::Status> status() override { return status_; }
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine&, std::int64_t,
                                                                bool, bool) override {
-    return llvm::MemoryBuffer::getMemBuffer(contents_, path_);
+    return llvm::MemoryBuffer::getMemBuffer(contents_, status_.getName());
   }
   std::error_code close() override { return {}; }
 
  private:
-  std::string path_;
+  vfs::Status status_;
   std::string_view contents_;
 };
 
 class KernelFileSystem final : public vfs::ProxyFileSystem {
  public:
-  explicit KernelFileSystem(FilesRead& files)
-      : ProxyFileSystem(vfs::getRealFileSystem()), files_(files) {}
+  KernelFileSystem(const std::optional<Headers>& carried, FilesRead& files)
+      : ProxyFileSystem(vfs::getRealFileSystem()), carried_(carried), files_(files) {}
 
   // Clang does not look for a file in a folder that is missing. Claiming that every folder exists
   // makes it ask, so that the file is recorded as a dependency.
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& name) override {
     const std::string path = name.str();
-    if (!path.starts_with(ir::library_root) && !fs::is_regular_file(path)) {
+    if (is_on_disk(path) && !fs::is_regular_file(path)) {
       return status_of(path, fs::file_type::directory_file, 0);
     }
     const auto contents = read(path);
@@ -60,19 +52,38 @@ class KernelFileSystem final : public vfs::ProxyFileSystem {
   }
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& name) override {
-    std::string path = name.str();
+    const std::string path = name.str();
     const auto contents = read(path);
     if (!contents) return contents.getError();
-    return std::make_unique<FileInMemory>(std::move(path), *contents);
+    return std::make_unique<FileInMemory>(
+        status_of(path, fs::file_type::regular_file, contents->size()), *contents);
   }
 
  private:
+  bool is_on_disk(llvm::StringRef path) const {
+    return !carried_ && !path.starts_with(ir::library_root);
+  }
+
+  vfs::Status status_of(llvm::StringRef path, fs::file_type type, std::uint64_t size) const {
+    // The identity is what `#pragma once` goes by, so it must be the same by every path to a file.
+    llvm::SmallString<256> plain(path);
+    llvm::sys::path::remove_dots(plain, /*remove_dot_dot=*/true);
+    fs::UniqueID identity(0, llvm::xxh3_64bits(plain.str()));
+    if (is_on_disk(path)) (void)fs::getUniqueID(path, identity);
+    return {path, identity, {}, 0, 0, size, type, fs::all_read};
+  }
+
   llvm::ErrorOr<std::string_view> read(const std::string& path) {
     if (llvm::StringRef below = path; below.consume_front(ir::library_root)) {
       for (const EmbeddedFile& file : embedded_files()) {
         if (llvm::StringRef(file.path) == below) return file.contents;
       }
       return std::errc::no_such_file_or_directory;
+    }
+    if (carried_) {
+      const auto found = carried_->find(path);
+      if (found == carried_->end()) return std::errc::no_such_file_or_directory;
+      return without_byte_order_mark(found->second);
     }
     const auto [entry, is_new] = files_.try_emplace(path);
     // Devices and pipes count as missing: reading one might never end.
@@ -86,13 +97,14 @@ class KernelFileSystem final : public vfs::ProxyFileSystem {
     return without_byte_order_mark(*entry->second);
   }
 
+  const std::optional<Headers>& carried_;
   FilesRead& files_;
 };
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<vfs::FileSystem> make_file_system(FilesRead& files) {
-  return llvm::makeIntrusiveRefCnt<KernelFileSystem>(files);
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> make_file_system(const Source& source, FilesRead& files) {
+  return llvm::makeIntrusiveRefCnt<KernelFileSystem>(source.headers, files);
 }
 
 std::vector<Dependency> dependencies_of(const FilesRead& files) {

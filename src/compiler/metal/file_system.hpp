@@ -20,7 +20,9 @@ using FilesRead = std::map<std::string, std::optional<std::string>>;
 
 /// What Clang sees: the embedded files under `ir::library_root`, and elsewhere the user's regular
 /// files. Each of those is read once, into `files`, so all passes over a source see the same text.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(FilesRead& files);
+/// A source that carries its headers sees those in place of the disk.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const Source& source,
+                                                                 FilesRead& files);
 
 std::vector<Dependency> dependencies_of(const FilesRead& files);
 

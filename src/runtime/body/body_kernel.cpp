@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdio>
 
+#include "runtime/arrays/convert.hpp"
 #include "runtime/body/body_source.hpp"
 #include "runtime/cache/digest.hpp"
 #include "runtime/fail.hpp"
@@ -114,7 +115,30 @@ class BodyBindings {
   std::vector<Array> copies_;
 };
 
+std::vector<Array> given_outputs(const BodyKernelOptions& options, const BodyCall& call) {
+  check_count(options.name, "outputs", call.outputs.size(), options.output_names);
+  for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+    const Array& output = call.outputs[i];
+    const Dtype dtype = call.output_dtypes[i];
+    if (output.shape() != call.output_shapes[i] || output.dtype() != dtype ||
+        !output.is_row_contiguous() || output.is_read_only() ||
+        reinterpret_cast<std::uintptr_t>(output.data()) % size_of(dtype) != 0) {
+      fail(
+          "kernel '{}': output '{}' must be a writable, aligned, row-contiguous array of {} with "
+          "shape ({})",
+          options.name, options.output_names[i], name_of(dtype),
+          fmt::join(call.output_shapes[i], ", "));
+    }
+  }
+  if (!call.init_value) return call.outputs;
+  for (const Array& output : call.outputs) {
+    fill_elements(output.data(), output.dtype(), output.size(), *call.init_value);
+  }
+  return call.outputs;
+}
+
 std::vector<Array> allocate_outputs(const BodyKernelOptions& options, const BodyCall& call) {
+  if (!call.outputs.empty()) return given_outputs(options, call);
   std::vector<Array> outputs;
   outputs.reserve(call.output_shapes.size());
   try {

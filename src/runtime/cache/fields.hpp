@@ -19,7 +19,7 @@ namespace crosswarp {
   }
 
 CROSSWARP_FIELDS(CompileOptions, language, defines, include_dirs, constants, math_mode)
-CROSSWARP_FIELDS(Source, text, name, directory, options)
+CROSSWARP_FIELDS(Source, text, name, directory, options, headers)
 CROSSWARP_FIELDS(Dependency, path, contents)
 CROSSWARP_FIELDS(Parameter, name, type, kind, dtype, components, element_bytes, alignment, written)
 CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit)

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "crosswarp/export.hpp"
+
 namespace crosswarp::platform {
 
 /// Holds a mutex, and makes `fork` wait until it is let go. A child therefore never inherits a
@@ -15,5 +17,9 @@ class ForkSafeLock {
   std::shared_lock<std::shared_mutex> gate_;
   std::lock_guard<std::mutex> lock_;
 };
+
+/// Waits for other threads to leave these locks, and keeps them out for good, so that none is
+/// compiling while `exit` destroys LLVM's globals. Exported for the Python extension alone.
+CROSSWARP_API void shut_out_other_threads();
 
 }  // namespace crosswarp::platform
