@@ -7,6 +7,9 @@ find_library(OPENCL_LIBRARY OpenCL)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_custom_target(crosswarp_bench)
+if(TARGET crosswarp_python)
+  add_dependencies(crosswarp_bench crosswarp_python)
+endif()
 
 add_library(bench_worker STATIC workers/worker.cpp)
 target_include_directories(bench_worker PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -123,6 +123,13 @@ use_venv() {
   echo "$wanted" >"$record"
 }
 
+# PyPI's PyTorch brings gigabytes of CUDA. conda-forge's has none, but needs that channel's Python.
+install_torch() {
+  local version
+  version=$("$root/.venv/bin/python" -c 'import sys; print(*sys.version_info[:2], sep=".")')
+  install_from_conda torch "python=$version" 'pytorch=2.13=cpu_generic*' numpy pytest
+}
+
 # The benchmark goes on without PoCL, and says how to get it.
 install_pocl() {
   install_from_conda pocl pocl-cpu=7.1 ocl-icd || say "going on without PoCL"

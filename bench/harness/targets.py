@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 from bench.harness.kernel_rows import SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
+from bench.workloads.python_calls import TIME_OVER_NP_ADD
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ TARGETS = [
     Target(
         "Cached kernel in a new process, speed over PoCL", "cached_kernel", SPEED_OVER_POCL, 3, 10
     ),
+    Target("Python launch over np.add", "python_launch", TIME_OVER_NP_ADD, 3, 3, is_ceiling=True),
+    Target("Python body call over np.add", "python_body", TIME_OVER_NP_ADD, 8, 8, is_ceiling=True),
     Target("Two threads over one, worst compute-bound row", "scaling", TWO_OVER_ONE, 1.8, 1.9),
 ]
 

@@ -27,6 +27,12 @@ def test_every_kernel_is_right_and_reported(tmp_path):
     assert timed == [row.name for row in select_rows(all_rows(), rows)]
 
 
+def test_calls_from_python_are_right_and_reported():
+    run = bench("python", "--rounds", "1", "--only", "ours")
+    assert run.returncode == 0, run.stderr
+    assert "Python body call over np.add" in run.stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -6,6 +6,7 @@ Each page runs from top to bottom in a scratch folder that has `examples/` and `
 console  Each `$ ` line is run by bash, and the lines after it are its output; `...` matches
          anything. It must succeed, unless the next command is `echo $?`.
 cpp, c   A block with `main` is built and run. C++ blocks without it are joined into one `main`.
+python   A page's blocks are joined into one script.
 text     After a program and a line that ends in "prints:", this is the program's output.
 metal    It must compile. With a first line `// NAME.metal`, it is saved for later blocks.
 
@@ -17,6 +18,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,9 +110,17 @@ def run_fragments(fragments: list[Block]) -> None:
     body = "".join(block.text for block in fragments)
     includes = [f"#include <{name}>" for name in FRAGMENT_HEADERS] + INCLUDE.findall(body)
     printed = run_program("cpp", "\n".join([*includes, "int main() {", INCLUDE.sub("", body), "}"]))
-    check_output(
-        printed, "...".join(["", *((block.prints or "").strip() for block in fragments), ""])
-    )
+    check_joined_output(printed, fragments)
+
+
+def run_script(blocks: list[Block]) -> None:
+    Path("shown.py").write_text("".join(block.text for block in blocks))
+    check_joined_output(output_of([sys.executable, "shown.py"]), blocks)
+
+
+def check_joined_output(printed: str, blocks: list[Block]) -> None:
+    shown = [(block.prints or "").strip() for block in blocks]
+    check_output(printed, "...".join(["", *shown, ""]))
 
 
 def check_excerpt(name: str, excerpt: str, prints: str | None) -> None:
@@ -141,12 +151,15 @@ def run_page(markdown: str) -> None:
             check_output(run_program(block.language, block.text), block.prints or "...")
     if fragments:
         run_fragments(fragments)
+    if script := [block for block in blocks_of(markdown) if block.language == "python"]:
+        run_script(script)
 
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(BUILD_DIR / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(BUILD_DIR / "python"))
     shutil.copytree(ROOT / "examples", "examples")
     Path("build").symlink_to(BUILD_DIR)
 
@@ -161,6 +174,8 @@ def test_page_runs_as_shown(page: Path) -> None:
     [
         "```console\n$ echo 1\n2\n```",
         "```console\n$ false\n$ true\n```",
+        "```python\nraise ValueError\n```",
+        "```python\nprint(2)\n```\nIt prints:\n```text\n1\n```",
         "```metal\nnot Metal\n```",
         "```c\nint main(void) { return 1; }\n```",
         "```c\nint main(void) { return 0; }\n```\nIt prints:\n```text\n1\n```",
