@@ -55,6 +55,8 @@ std::vector<std::string> clang_arguments(const Source& source, bool has_precompi
 
 std::string macro_definitions(const Source& source) {
   std::string text = "#line 1 \"<defines>\"\n";
+  // Not an argument to Clang: the relaxed mode shares the fast mode's precompiled header.
+  if (source.options.math_mode == MathMode::fast) text.insert(0, "#define __FAST_MATH__ 1\n");
   for (const auto& [name, value] : source.options.defines) {
     if (!llvm::Regex(R"(^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?$)").match(name)) {
       throw CompileError(fmt::format("{}: error: '{}' cannot be defined: it is not an identifier",
