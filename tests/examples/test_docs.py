@@ -6,7 +6,7 @@ Each page runs from top to bottom in a scratch folder that has `examples/` and `
 console  Each `$ ` line is run by bash, and the lines after it are its output; `...` matches
          anything. It must succeed, unless the next command is `echo $?`.
 cpp, c   A block with `main` is built and run. C++ blocks without it are joined into one `main`.
-python   A page's blocks are joined into one script.
+python   A page's blocks are joined into one script, but one that starts with `# NAME.py` is saved.
 text     After a program and a line that ends in "prints:", this is the program's output.
 metal    It must compile. With a first line `// NAME.metal`, it is saved for later blocks.
 
@@ -31,7 +31,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 INCLUDE = re.compile(r"^#include.*$", re.MULTILINE)
-FIRST_LINE_NAME = re.compile(r"(?://|/\*) (\S+\.\w+)(?: \*/)?\n")
+FIRST_LINE_NAME = re.compile(r"(?://|/\*|#) (\S+\.\w+)(?: \*/)?\n")
 FRAGMENT_HEADERS = ["crosswarp/crosswarp.hpp", "cstdio", "iostream", "string", "vector"]
 
 
@@ -133,13 +133,17 @@ def check_excerpt(name: str, excerpt: str, prints: str | None) -> None:
 
 
 def run_page(markdown: str) -> None:
-    fragments = []
+    fragments, script = [], []
     for block in blocks_of(markdown):
         named = FIRST_LINE_NAME.match(block.text)
         if named and named[1].startswith("examples/"):
             check_excerpt(named[1], block.text[named.end() :], block.prints)
         elif block.language == "console":
             run_console(block.text)
+        elif block.language == "python" and named:
+            Path(named[1]).write_text(block.text)
+        elif block.language == "python":
+            script.append(block)
         elif block.language == "metal":
             name = named[1] if named else "shown.metal"
             Path(name).write_text(block.text)
@@ -151,7 +155,7 @@ def run_page(markdown: str) -> None:
             check_output(run_program(block.language, block.text), block.prints or "...")
     if fragments:
         run_fragments(fragments)
-    if script := [block for block in blocks_of(markdown) if block.language == "python"]:
+    if script:
         run_script(script)
 
 
@@ -160,6 +164,7 @@ def scratch_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(BUILD_DIR / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(BUILD_DIR / "python"))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shutil.copytree(ROOT / "examples", "examples")
     Path("build").symlink_to(BUILD_DIR)
 
