@@ -1,8 +1,10 @@
 """Who is measured, and how each one's process is started."""
 
 import os
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from bench.harness.job import BenchError
@@ -16,6 +18,8 @@ class Contender:
     program: str
     source_file: str | None = None
     threads: int | None = None
+    python_modules: tuple[str, ...] = ()
+    """Where the program is Python: each is run with `-m` by the one before it."""
 
     @property
     def family(self) -> str:
@@ -28,7 +32,16 @@ ONE_THREAD = Contender("ours_1", "One thread", OURS.program, OURS.source_file, t
 TWO_THREADS = Contender("ours_2", "Two threads", OURS.program, OURS.source_file, threads=2)
 POCL = Contender("pocl", "PoCL", "opencl_worker", "kernel.cl")
 BY_HAND = Contender("hand", "Hand C++", "by_hand_worker")
-FAMILIES = [OURS, POCL, BY_HAND]
+MLX_ALONE = Contender(
+    "mlx", "MLX alone", "python", python_modules=("bench.workloads.mlx_lm.worker",)
+)
+MLX_PATCHED = Contender(
+    "ours_mlx",
+    "With Crosswarp",
+    "python",
+    python_modules=("crosswarp.mlx", *MLX_ALONE.python_modules),
+)
+FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE]
 
 
 @dataclass
@@ -46,6 +59,8 @@ class Session:
                 "PoCL 7.1 comes from conda-forge: "
                 "put micromamba or conda on the PATH, and run ./dev bench again"
             )
+        if contender in (MLX_ALONE, MLX_PATCHED) and not find_spec("mlx_lm"):
+            return "mlx-lm is not installed: run ./dev bench, which installs its needs"
         if not self._program(contender).exists():
             return f"{contender.program} is not built: run ./dev bench, which installs its needs"
         if contender.threads and contender.threads > len(os.sched_getaffinity(0)):
@@ -62,7 +77,9 @@ class Session:
                 "LD_LIBRARY_PATH": str(self.pocl / "lib"),  # It needs its own, newer libstdc++.
                 "POCL_CACHE_DIR": str(self.scratch / "pocl-cache"),
             }
-        return Worker(self._program(contender), environment | variables, contender.source_file)
+        command = [os.fspath(self._program(contender))]
+        command += [word for module in contender.python_modules for word in ("-m", module)]
+        return Worker(command, environment | variables, contender.source_file)
 
     def describe(self, contender: Contender) -> str:
         if reason := self.why_missing(contender):
@@ -74,6 +91,8 @@ class Session:
             return f"{contender.title} does not start: {error}"
 
     def _program(self, contender: Contender) -> Path:
+        if contender.python_modules:
+            return Path(sys.executable)
         return self.build / "bench" / contender.program
 
     def _pocl_vendors(self) -> Path:

@@ -20,11 +20,11 @@ REPLY_TIMEOUT_SECONDS = 60
 class Worker:
     """Is stopped after each `awake()`, so that its spinning threads cannot slow another's run."""
 
-    def __init__(self, program: Path, environment: Mapping[str, str], source_file: str | None):
+    def __init__(self, command: list[str], environment: Mapping[str, str], source_file: str | None):
         self._source_file = source_file
         # Should we be killed, the system ends a stopped process that has a group of its own.
         self._process = subprocess.Popen(
-            [program],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **environment},
@@ -63,6 +63,10 @@ class Worker:
             groups=_three_axes(job.groups),
             group_size=_three_axes(job.group_size),
         )
+
+    def prepare_case(self, name: str) -> None:
+        """For a worker that makes and checks its own data."""
+        self._ask("prepare_case", name=name)
 
     def sample(self, seconds: float = 0, batch: int = 1) -> list[float]:
         """Times `batch` runs, again and again until `seconds` have passed."""

@@ -36,7 +36,7 @@ def test_calls_from_python_are_right_and_reported():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--only", "numpy"], "--only takes ours, pocl, hand, not 'numpy'"),
+        (["--only", "numpy"], "--only takes ours, pocl, hand, mlx, not 'numpy'"),
         (["--rounds", "0"], "--rounds must be 1 or more"),
         (["--json", "no/such/folder.json"], "--json needs a file"),
     ],
@@ -45,3 +45,11 @@ def test_a_wrong_option_is_refused_before_anything_runs(arguments, message):
     run = bench(*arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr
+
+
+def test_mlx_is_timed_with_and_without_the_patch(tmp_path):
+    file = tmp_path / "results.json"
+    run = bench("ssm", "--rounds", "1", "--only", "ours,mlx", "--json", file)
+    assert run.returncode == 0, run.stderr
+    (row,) = json.loads(file.read_text())["rows"]
+    assert set(row["seconds"]) == {"ours_mlx", "mlx"}

@@ -1,0 +1,46 @@
+"""mlx-lm's own kernels under crosswarp.mlx, beside what it runs on the CPU without the patch."""
+
+from contextlib import ExitStack
+
+from bench.harness.contenders import MLX_ALONE, MLX_PATCHED, Contender, Session
+from bench.harness.kernel_rows import TURN_SECONDS
+from bench.harness.rows import Entry, Ratio, Row, Table
+
+SPEED_OVER_MLX = Ratio("Speed-up", MLX_ALONE, MLX_PATCHED)
+CONTENDERS = [MLX_PATCHED, MLX_ALONE]
+RECURRENCES = Table("recurrences", "mlx-lm's recurrence", CONTENDERS, [SPEED_OVER_MLX])
+GATED = Table("gated", "Other gated kernel", CONTENDERS, [SPEED_OVER_MLX])
+NO_KERNELS = Table("no_kernels", "MLX program without kernels", CONTENDERS, [SPEED_OVER_MLX])
+
+
+def row(name: str, title: str, table: Table) -> Row:
+    """`name` is that of a case in cases.py."""
+
+    def enter(session: Session, contender: Contender, stack: ExitStack) -> Entry:
+        worker = stack.enter_context(session.start(contender))
+        with worker.awake():
+            worker.prepare_case(name)
+
+        def take_turn() -> list[float]:
+            with worker.awake():
+                return worker.sample(TURN_SECONDS)
+
+        return Entry(take_turn)
+
+    return Row(name, title, table, enter)
+
+
+ROWS = [
+    row("gated_delta", "`gated_delta`, Qwen3-Next, 64 tokens", RECURRENCES),
+    row("gated_delta_decode", "`gated_delta`, Qwen3-Next, 1 token", RECURRENCES),
+    row("gated_delta_vector", "`gated_delta`, Kimi Linear, 64 tokens", RECURRENCES),
+    row("ssm", "`ssm`, Mamba-2 2.7B, 1 token", RECURRENCES),
+    row("rwkv7", "`rwkv7`, RWKV-7 1.5B, 64 tokens", RECURRENCES),
+    row("rwkv7_decode", "`rwkv7`, RWKV-7 1.5B, 1 token", RECURRENCES),
+    row("kl_loss", "KL loss and gradient, 16 × 151,936", GATED),
+    row("js_loss", "JS loss and gradient, 16 × 151,936", GATED),
+    row("attention_residuals", "Attention residuals, 4 × 7,168, 1 token", GATED),
+    row("sinkhorn", "Sinkhorn, 4 × 4, 1 token", GATED),
+    row("llama_generation", "A small Llama generates 16 tokens", NO_KERNELS),
+    row("compiled_call", "A compiled function of 16 floats", NO_KERNELS),
+]
