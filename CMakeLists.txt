@@ -1,11 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(crosswarp VERSION 0.1.0 LANGUAGES C CXX)
+project(crosswarp VERSION 0.1.0 LANGUAGES NONE)
 
 option(CROSSWARP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+include(cmake/Requirements.cmake)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -19,7 +21,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra)
 
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/core)

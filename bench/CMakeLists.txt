@@ -1,6 +1,5 @@
 # One worker program for each contender. A peer whose libraries are absent is left out, and the
 # benchmark names it as missing.
-find_package(nlohmann_json REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
 find_library(OPENCL_LIBRARY OpenCL)

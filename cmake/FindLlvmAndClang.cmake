@@ -1,11 +1,5 @@
-# Finds LLVM and Clang 22, and defines `crosswarp_llvm`: their headers and LLVM's static libraries.
+# Defines `crosswarp_llvm`: the headers of LLVM and Clang, and LLVM's static libraries.
 # They are linked statically and hidden, so that a process may hold another LLVM beside ours.
-find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
-if(NOT LLVM_FOUND)
-  message(FATAL_ERROR "Crosswarp needs LLVM and Clang 22. Run ./dev build, which installs them, "
-                      "or set CMAKE_PREFIX_PATH to where they are.")
-endif()
-
 llvm_map_components_to_libnames(llvm_libraries
   Analysis BitReader BitWriter CodeGen Core InstCombine JITLink Passes ScalarOpts Support Target
   TargetParser TransformUtils ${LLVM_NATIVE_ARCH}CodeGen ${LLVM_NATIVE_ARCH}Desc

@@ -19,7 +19,14 @@ install(TARGETS crosswarp_mlxc EXPORT crosswarp INCLUDES DESTINATION ${mlxc_incl
 install(TARGETS crosswarp_compiler crosswarp_cli LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/crosswarp TYPE INCLUDE)
 install(DIRECTORY include/mlx DESTINATION ${mlxc_include_dir})
-install(FILES LICENSE TYPE DOC)
+if(SKBUILD)
+  # In the wheel, the package's folder is the prefix. Its metadata holds the licences.
+  set_target_properties(crosswarp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS crosswarp_python LIBRARY DESTINATION .)
+else()
+  install(FILES LICENSE TYPE DOC)
+  install(DIRECTORY licenses TYPE DOC)
+endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/crosswarp)
 install(EXPORT crosswarp NAMESPACE crosswarp:: FILE crosswarp-config.cmake

@@ -1,15 +1,19 @@
 # shellcheck shell=bash disable=SC2154 # ./dev sets root, and toolchain.sh the tools.
 # Builds in build/ with Clang, Ninja, lld and ccache.
 
-configure() {
-  local record=$root/build/configured-by-dev
-  local options=(
-    -S "$root" -B "$root/build" -G Ninja
+set_compiler_options() {
+  compiler_options=(
     "-DCMAKE_C_COMPILER=$cc" "-DCMAKE_CXX_COMPILER=$cxx"
     -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache
     -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
     "${toolchain_options[@]}"
   )
+}
+
+configure() {
+  local record=$root/build/configured-by-dev
+  set_compiler_options
+  local options=(-S "$root" -B "$root/build" -G Ninja "${compiler_options[@]}")
   # ./dev demo makes no .venv, and needs no Python package.
   if compgen -G "$root/.venv/lib/*/site-packages/nanobind" >/dev/null; then
     options+=(-DCROSSWARP_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$root/.venv/bin/python")

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # crosswarp_test(NAME SOURCES...) makes the program NAME_test, which CTest runs as one test.
 function(crosswarp_test name)
   add_executable(${name}_test ${ARGN})

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 add_executable(crosswarp_cli
   command_line.cpp compile_command.cpp conversion.cpp generators.cpp main.cpp npy.cpp
   npy_header.cpp numbers.cpp posix_fence.cpp posix_output.cpp report_commands.cpp run_command.cpp

@@ -38,7 +38,6 @@ add_library(crosswarp SHARED
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 add_library(crosswarp::crosswarp ALIAS crosswarp)
 add_dependencies(crosswarp crosswarp_compiler)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(crosswarp SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(crosswarp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(crosswarp PUBLIC cxx_std_20)

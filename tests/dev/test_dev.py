@@ -146,7 +146,9 @@ def test_every_failing_suite_is_reported(machine):
     assert "FAILED: C++ tests, Python tests" in run.stderr
 
 
-@pytest.mark.parametrize("arguments", [[], ["tset"], ["build", "now"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["tset"], ["build", "now"], ["wheel", "python9"], ["wheel", "a", "b"]]
+)
 def test_a_wrong_call_shows_the_usage(machine, arguments):
     run = machine.dev(*arguments)
     assert run.returncode == 2

@@ -5,27 +5,16 @@ import re
 import shlex
 import subprocess
 
-import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 
-from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT, build_setting
-
-EXAMPLES = ROOT / "examples"
-SQUARES = ["1", "4", "9", "16"]
-
-
-def output_of(*command, **variables):
-    run = subprocess.run(
-        command, env=os.environ | variables, capture_output=True, text=True, timeout=TIMEOUT
-    )
-    assert run.returncode == 0, run.stdout + run.stderr
-    return run.stdout
-
-
-def assert_exponentials(printed):
-    numbers = re.findall(r"[\d.]+", printed.partition("dtype")[0])
-    assert_allclose(np.array(numbers, float), np.exp(np.arange(-1, 5)), 1e-5)
+from tests.cli.command import BUILD_DIR, TIMEOUT, build_setting
+from tests.install.programs import (
+    EXAMPLES,
+    SQUARES,
+    assert_a_cmake_project_runs,
+    assert_exponentials,
+    output_of,
+)
 
 
 @pytest.fixture(scope="module")
@@ -66,20 +55,7 @@ def test_the_command_runs_on_the_installed_libraries_alone(prefix):
 
 
 def test_a_cmake_project_finds_both_libraries(prefix, tmp_path):
-    cmake = build_setting("CMAKE_COMMAND")
-    inherited = ["CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "CMAKE_MAKE_PROGRAM"]
-    output_of(
-        cmake,
-        f"-S{ROOT}/tests/install/consumer",
-        f"-B{tmp_path}",
-        f"-G{build_setting('CMAKE_GENERATOR')}",
-        f"-DCMAKE_PREFIX_PATH={prefix}",
-        f"-DEXAMPLES={EXAMPLES}",
-        *(f"-D{name}={build_setting(name)}" for name in inherited),
-    )
-    output_of(cmake, "--build", tmp_path)
-    assert output_of(tmp_path / "hello").split() == SQUARES
-    assert_exponentials(output_of(tmp_path / "exp_body"))
+    assert_a_cmake_project_runs(prefix, tmp_path)
 
 
 def run_with_pkg_config(prefix, package, compile_command, program):

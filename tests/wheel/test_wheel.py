@@ -1,0 +1,117 @@
+"""The wheel that `./dev test` makes works alone, in a new environment outside the checkout."""
+
+import io
+import os
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT
+from tests.install.programs import EXAMPLES, assert_a_cmake_project_runs, output_of
+
+# What every manylinux system has, of the libraries that we may need.
+SYSTEM_LIBRARY = r"(lib(c|m|dl|rt|pthread|z|gcc_s|stdc\+\+)|ld-linux-[\w-]+)\.so\.\d"
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    if not (BUILD_DIR / "wheel").is_dir():
+        pytest.skip("the wheel to test is made by ./dev test")
+    (file,) = (BUILD_DIR / "wheel").glob("*.whl")
+    return file
+
+
+@pytest.fixture(scope="module")
+def binaries(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        files = {Path(name).name: archive.read(name) for name in archive.namelist()}
+    return {
+        name: ELFFile(io.BytesIO(data)) for name, data in files.items() if data[:4] == b"\x7fELF"
+    }
+
+
+@pytest.fixture(scope="module")
+def environment(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel") / "an environment"
+    output_of(sys.executable, "-m", "venv", "--without-pip", folder)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+    output_of(*pip, "install", "--no-index", wheel, PYTHONPATH="")
+    return folder
+
+
+@pytest.fixture
+def run(environment, tmp_path):
+    """Runs a program of the environment, with no compiler on the PATH and an empty cache."""
+
+    def run(*command, status=0):
+        variables = {"PATH": str(environment / "bin"), "CROSSWARP_CACHE_DIR": str(tmp_path)}
+        result = subprocess.run(
+            command, env=variables, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT
+        )
+        assert result.returncode == status, result.stderr
+        return result.stdout
+
+    return run
+
+
+def test_python_runs_a_kernel_on_the_wheels_own_libraries(run, environment):
+    program = Path(__file__).with_name("run_a_kernel.py").read_text()
+    squares, *libraries = run("python", "-c", program).splitlines()
+    assert squares == "[1.0, 4.0, 9.0, 16.0]"
+    assert {"libcrosswarp.so", "libcrosswarp-compiler.so"} <= {Path(p).name for p in libraries}
+    assert [path for path in libraries if not Path(path).is_relative_to(environment)] == []
+
+
+def test_the_command_runs_a_kernel(run):
+    line = shlex.split("scale=1,4,16 n=3 --total-threads 3 --print scale")
+    printed = run("crosswarp", "run", EXAMPLES / "inverse_sqrt.metal", *line)
+    assert printed == "scale = 1, 0.5, 0.25\n"
+
+
+def test_the_command_keeps_its_exit_status(run):
+    assert run("crosswarp", "run", "--no-such-option", status=2) == ""
+
+
+def test_the_package_folder_is_a_prefix_for_c_and_cpp(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("CROSSWARP_CACHE_DIR", os.fspath(tmp_path / "cache"))
+    prefix = run("python", "-c", "import crosswarp; print(crosswarp.__path__[0])").strip()
+    assert_a_cmake_project_runs(prefix, tmp_path / "consumer")
+
+
+def test_it_needs_only_the_libraries_of_every_linux(binaries):
+    needed = {
+        tag.needed
+        for binary in binaries.values()
+        for tag in binary.get_section_by_name(".dynamic").iter_tags("DT_NEEDED")
+    }
+    assert "libc.so.6" in needed
+    assert {n for n in needed - binaries.keys() if not re.fullmatch(SYSTEM_LIBRARY, n)} == set()
+
+
+def test_its_tag_covers_the_glibc_that_it_needs(wheel, binaries):
+    needed = [
+        int(match[1])
+        for binary in binaries.values()
+        for _, versions in binary.get_section_by_name(".gnu.version_r").iter_versions()
+        for version in versions
+        if (match := re.match(r"GLIBC_2\.(\d+)", version.name))
+    ]
+    assert max(needed) <= min(int(minor) for minor in re.findall(r"manylinux_2_(\d+)", wheel.name))
+
+
+def test_it_is_at_most_60_mib(wheel):
+    assert wheel.stat().st_size <= 60 * 2**20
+
+
+def test_it_holds_the_licences_and_the_type_information(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    notices = {Path(name).name for name in names if ".dist-info/licenses/" in name}
+    assert {"LICENSE", "llvm.txt", *os.listdir(ROOT / "licenses")} <= notices
+    assert {"crosswarp/py.typed", "crosswarp/_core.pyi"} <= set(names)
