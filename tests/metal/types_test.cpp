@@ -99,8 +99,10 @@ TEST(Vectors, ConditionalChoosesAcrossAddressSpaces) {
     const device float2* v = (device float2*)in;
     constant float2* c = (constant float2*)fixed;
     for (int i = 0; i < 2; ++i) put(in[i] ? v[1] : float2(9));
-    put(in[0] ? v[1] : in[1] ? c[2] : v[3]);)"),
-            (Floats{9, 9, 2, 3, 4, 5}));
+    put(in[0] ? v[1] : in[1] ? c[2] : v[3]);
+    packed_float2 packed(6, 7);
+    put(in != NULL ? packed : v[0].yx);)"),
+            (Floats{9, 9, 2, 3, 4, 5, 6, 7}));
 }
 
 TEST(Matrices, AreColumns) {

@@ -92,10 +92,12 @@ std::vector<Wrapping> remedies_for(const clang::Diagnostic& diagnostic) {
       text.contains("__bf16'")) {
     return {{operands.back().getAsRange(), "::__cw_widen("}};
   }
-  // Nor can `?:` choose between objects of one class that are in different address spaces.
+  // Nor can `?:` choose between objects of one class in different address spaces, or between a
+  // packed vector and a plain one.
   if (diagnostic.getID() == clang::diag::err_typecheck_cond_incompatible_operands &&
       operands.size() == 2 &&
-      (text.contains("__global") || text.contains("__constant") || text.contains("__local"))) {
+      (text.contains("__global") || text.contains("__constant") || text.contains("__local") ||
+       text.contains("packed_"))) {
     return {{operands[0].getAsRange(), "::__cw_copy("}, {operands[1].getAsRange(), "::__cw_copy("}};
   }
   return {};

@@ -3,8 +3,13 @@
 
 #include <metal_types>
 
+/// An operand of `?:`, with no address space and not packed.
 template <class T>
 constexpr T __cw_copy(T value) {
+  return value;
+}
+template <class T, int N>
+constexpr metal::vec<T, N> __cw_copy(metal::packed_vec<T, N> value) {
   return value;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#define NULL __null
 #define METAL_FUNC inline
 #define METAL_INTERNAL inline
 #define METAL_ASSERT(condition) ((void)0)
