@@ -61,12 +61,24 @@ const LoweredKernel* find_kernel(const FrontEndResult& result, const std::string
   return nullptr;
 }
 
-std::string describe_kernels(std::span<const std::string> names) {
+/// How many characters two names share at their starts and at their ends.
+std::ptrdiff_t likeness(std::string_view a, std::string_view b) {
+  const auto [rest_of_a, rest_of_b] = std::ranges::mismatch(a, b);
+  const auto end_of_a = std::mismatch(a.rbegin(), std::reverse_iterator(rest_of_a), b.rbegin(),
+                                      std::reverse_iterator(rest_of_b))
+                            .first;
+  return (rest_of_a - a.begin()) + (end_of_a - a.rbegin());
+}
+
+/// A file of templates can have thousands of kernels; then those most like `wanted` are shown.
+std::string describe_kernels(std::vector<std::string> names, std::string_view wanted) {
   constexpr std::size_t max_shown = 20;
   if (names.empty()) return "it has none, unless as a template: give those with their arguments";
-  const std::size_t shown = std::min(names.size(), max_shown);
-  return fmt::format("it has: {}{}", fmt::join(names.first(shown), ", "),
-                     shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+  if (names.size() <= max_shown) return fmt::format("it has: {}", fmt::join(names, ", "));
+  std::ranges::partial_sort(names, names.begin() + max_shown, std::greater(),
+                            [&](const std::string& name) { return likeness(name, wanted); });
+  return fmt::format("the nearest of its {} are: {}", names.size(),
+                     fmt::join(std::span(names).first(max_shown), ", "));
 }
 
 }  // namespace
@@ -118,7 +130,7 @@ LoweredKernel Module::State::lower(const std::string& name) const {
     const FrontEndResult result = name.empty() ? FrontEndResult{} : run_front_end(source_, name);
     check_same_files(source_, listing_.dependencies, result.dependencies);
     if (const LoweredKernel* kernel = find_kernel(result, name)) return *kernel;
-    fail("{} has no kernel '{}'; {}", source_.name, name, describe_kernels(kernel_names()));
+    fail("{} has no kernel '{}'; {}", source_.name, name, describe_kernels(kernel_names(), name));
   });
 }
 

@@ -91,6 +91,7 @@ TEST(Errors, NameWhatIsWrongWithAKernel) {
       {"constant uint n = simd_sum(1u); kernel void k(device uint* x) { *x = n; }",
        "known when compiling"},
       {"#include \"absent.h\"", "'absent.h' file not found"},
+      {"#include \"lib/absent.h\"", "`include_dirs`"},
       {"#include \"/dev/zero\"", "file not found"}};
   for (const auto& [source, message] : cases) EXPECT_THAT(error_of(source), HasSubstr(message));
 }

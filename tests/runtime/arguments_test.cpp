@@ -28,6 +28,9 @@ Kernel kernel(std::string_view name) {
     kernel void structs(device float* y, constant Params& p, const device void* raw) {
       y[0] = p.count * p.step + *(const device int*)raw;
     }
+    kernel void bytes(device float* y, const device uchar* packed, constant long strides[3]) {
+      y[0] = packed[strides[0]];
+    }
     kernel void count(device atomic_uint* total) {
       atomic_fetch_add_explicit(total, 1, memory_order_relaxed);
     }
@@ -69,6 +72,13 @@ TEST(Arguments, WrongCountsAndNamesAreRefused) {
   EXPECT_THAT(call("scale", {y, y, named("y", y)}), throws<LaunchError>("'y'", "twice"));
   EXPECT_THAT(call("scale", {y, named("x", y), named("x", y)}), throws<LaunchError>("twice"));
   EXPECT_THAT(call("scale", {y, named("x", y), 1}), throws<LaunchError>("follows", "'x'"));
+}
+
+TEST(Arguments, RefusalsSuggestWhatWasMeant) {
+  const Array y = iota({4});
+  EXPECT_THAT(call("scale", {y, y, 1, named("grid", 4)}), throws<LaunchError>("total_threads"));
+  EXPECT_THAT(call("bytes", {y, y, y}), throws<LaunchError>("'packed'", "view of them as uint8"));
+  EXPECT_THAT(call("bytes", {y}), throws<LaunchError>("constant long* strides"));
 }
 
 TEST(Arguments, DtypesMustMatch) {

@@ -146,6 +146,13 @@ TEST(Launch, AnAccumulatorThatIsAlsoAnotherArgumentStaysShared) {
   EXPECT_THAT(values_of(y), Each(1));
 }
 
+TEST(Module, WithManyKernelsNamesTheNearestFirst) {
+  std::string source;
+  for (int i = 0; i < 50; ++i) source += "kernel void sum_float_" + std::to_string(i) + "() {}\n";
+  const Module module = compile(source);
+  EXPECT_THAT([&] { module["sum_flaot_47"]; }, throws<LaunchError>("its 50 are: sum_float_47, "));
+}
+
 TEST(Module, FindsTemplatesAndNamesWhatItHas) {
   const Array y = iota<int>({1});
   kernels()["constant_of<int, 42>"]({y}, {.total_threads = 1});

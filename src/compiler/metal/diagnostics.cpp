@@ -1,6 +1,7 @@
 #include "compiler/metal/diagnostics.hpp"
 
 #include <clang/Basic/CharInfo.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
@@ -79,6 +80,9 @@ std::string message_of(const clang::Diagnostic& diagnostic) {
   }
   llvm::SmallString<128> text;
   diagnostic.FormatDiagnostic(text);
+  if (diagnostic.getID() == clang::diag::err_pp_file_not_found) {
+    text += "; add the folder that this path starts from to `include_dirs` (-I for the command)";
+  }
   return in_metal_words(text.substr(0, max_message_bytes).str());
 }
 

@@ -88,6 +88,7 @@ std::string spelling_of(const clang::ASTContext& context, QualType type) {
   clang::PrintingPolicy policy = context.getPrintingPolicy();
   policy.SuppressTagKeyword = true;
   std::string text = in_metal_words(type.getAsString(policy));
+  if (text.ends_with(" (*)")) text.replace(text.size() - 3, 3, "*");  // Declared as an array.
   if (text.ends_with(" *") || text.ends_with(" &")) text.erase(text.size() - 2, 1);
   return text;
 }

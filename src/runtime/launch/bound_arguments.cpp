@@ -34,6 +34,14 @@ bool takes_dtype(const Parameter& parameter, Dtype dtype) {
          parameter.components == 2;
 }
 
+// Kernels often take packed data as bytes, which a conversion would destroy.
+std::string remedy_for_dtype(const Parameter& parameter) {
+  const std::string convert = "; convert it with astype()";
+  if (parameter.dtype != Dtype::uint8 && parameter.dtype != Dtype::int8) return convert;
+  return fmt::format("{} or, if the kernel wants its raw bytes, pass a view of them as {}", convert,
+                     name_of(*parameter.dtype));
+}
+
 bool same_elements(const Array& a, const Array& b) {
   return a.data() == b.data() && a.dtype() == b.dtype() && a.shape() == b.shape() &&
          a.strides() == b.strides();
@@ -68,7 +76,7 @@ void BoundArguments::copy_back() const {
 
 Binding BoundArguments::bind(const Parameter& parameter, const Array& array) {
   if (!takes_dtype(parameter, array.dtype())) {
-    refuse(parameter, expected_array(parameter), describe(array) + "; convert it with astype()");
+    refuse(parameter, expected_array(parameter), describe(array) + remedy_for_dtype(parameter));
   }
   if (parameter.written && array.is_read_only()) {
     refuse(parameter, "a writable array, as the kernel writes to it", "a read-only one");

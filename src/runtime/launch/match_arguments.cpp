@@ -29,6 +29,11 @@ std::string describe_parameters(const Signature& signature) {
        describe_parameters(signature), count, detail);
 }
 
+std::string_view hint_for_unknown(std::string_view name) {
+  if (name != "grid" && name != "threadgroup") return "";
+  return "\n  hint: give the launch's sizes as total_threads or groups, and group_size";
+}
+
 void match_names(const Signature& signature, std::span<const Argument> arguments,
                  std::span<const Argument*> matched) {
   for (const Argument& argument : arguments) {
@@ -38,8 +43,8 @@ void match_names(const Signature& signature, std::span<const Argument> arguments
     }
     const auto found = std::ranges::find(signature.parameters, argument.name, &Parameter::name);
     if (found == signature.parameters.end()) {
-      fail("kernel '{}' has no parameter '{}'; it takes {}", signature.name, argument.name,
-           describe_parameters(signature));
+      fail("kernel '{}' has no parameter '{}'; it takes {}{}", signature.name, argument.name,
+           describe_parameters(signature), hint_for_unknown(argument.name));
     }
     const Argument*& slot = matched[found - signature.parameters.begin()];
     if (slot) fail("kernel '{}': parameter '{}' was given twice", signature.name, argument.name);
