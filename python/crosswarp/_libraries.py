@@ -111,8 +111,7 @@ def _to_torch(array: Any) -> Any:
 def _from_mlx(array: Any) -> Adapted:
     # Asking for the buffer would evaluate the array too, but MLX aborts if that fails.
     sys.modules["mlx.core"].eval(array)
-    view = memoryview(array)
-    return Adapted(view, buffer_dtype(view) or _name_of(array.dtype), _to_mlx)
+    return Adapted(memoryview(array), _name_of(array.dtype), _to_mlx)
 
 
 def _to_mlx(array: Any) -> Any:
