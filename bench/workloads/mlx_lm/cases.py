@@ -1,5 +1,6 @@
 """Each case makes its data, and returns a call that goes through mlx-lm's own gate."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -14,6 +15,13 @@ def normal(*shape: int, scale: float = 1, dtype: mx.Dtype = mx.bfloat16) -> mx.a
     array = (mx.random.normal(shape) * scale).astype(dtype)
     mx.eval(array)
     return array
+
+
+def use_one_core() -> None:
+    """Where MLX's two threads happen to run changes small programs' times by half."""
+    core = min(os.sched_getaffinity(0))
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), {core})
 
 
 def gated_delta(tokens: int, key_heads: int = 16, gate_shape: tuple[int, ...] = ()) -> Call:
@@ -78,6 +86,7 @@ def llama_generation() -> Call:
     from mlx_lm.generate import generate_step
     from mlx_lm.models import llama
 
+    use_one_core()
     settings = llama.ModelArgs(
         model_type="llama",
         hidden_size=128,
@@ -92,6 +101,7 @@ def llama_generation() -> Call:
 
 
 def compiled_call() -> Call:
+    use_one_core()
     function, x = mx.compile(lambda x: mx.exp(x) * x + 1), normal(16, dtype=mx.float32)
     return lambda: [function(x)]
 
