@@ -27,10 +27,8 @@ crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${
 
 add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
-  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal)
+  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal crosswarp_older_linux)
 target_link_options(crosswarp_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
-target_sources(crosswarp_compiler PRIVATE old_glibc.cpp)
-target_link_options(crosswarp_compiler PRIVATE LINKER:--wrap=arc4random)
 set_target_properties(crosswarp_compiler PROPERTIES
   OUTPUT_NAME crosswarp-compiler LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

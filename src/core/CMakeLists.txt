@@ -3,3 +3,7 @@ add_library(crosswarp_core INTERFACE)
 target_include_directories(crosswarp_core INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(crosswarp_core INTERFACE fmt::fmt-header-only)
+
+add_library(crosswarp_older_linux OBJECT older_linux.cpp)
+target_link_options(crosswarp_older_linux INTERFACE LINKER:--wrap=arc4random
+  LINKER:--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)

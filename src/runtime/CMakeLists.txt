@@ -41,7 +41,8 @@ add_dependencies(crosswarp crosswarp_compiler)
 target_include_directories(crosswarp SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(crosswarp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(crosswarp PUBLIC cxx_std_20)
-target_link_libraries(crosswarp PRIVATE crosswarp_core Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(crosswarp
+  PRIVATE crosswarp_core crosswarp_older_linux Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 # Worker threads run this library's code until the process ends, so it is never unloaded.

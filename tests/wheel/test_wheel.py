@@ -2,6 +2,7 @@
 
 import io
 import os
+import platform
 import re
 import shlex
 import subprocess
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT
+from tests.cli.command import BUILD_DIR, ROOT, TIMEOUT, build_setting
 from tests.install.programs import EXAMPLES, assert_a_cmake_project_runs, output_of
 
 # What every manylinux system has, of the libraries that we may need.
@@ -103,6 +104,13 @@ def test_its_tag_covers_the_glibc_that_it_needs(wheel, binaries):
         if (match := re.match(r"GLIBC_2\.(\d+)", version.name))
     ]
     assert max(needed) <= min(int(minor) for minor in re.findall(r"manylinux_2_(\d+)", wheel.name))
+
+
+def test_made_on_debian_12_it_runs_on_rhel_9(wheel):
+    system = platform.freedesktop_os_release().get("VERSION_CODENAME")
+    if system != "bookworm" or not build_setting("LLVM_DIR").startswith("/usr/"):
+        pytest.skip("the tag depends on the toolchain, and this one is not Debian 12's")
+    assert "manylinux_2_34" in wheel.name
 
 
 def test_it_is_at_most_60_mib(wheel):
