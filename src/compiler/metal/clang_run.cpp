@@ -60,6 +60,7 @@ struct ClangRun::State {
   void set_options(const Source& source, Purpose purpose) {
     const std::vector<std::string> arguments = clang_arguments(source, purpose == Purpose::kernels);
     std::vector<const char*> pointers;
+    pointers.reserve(arguments.size());
     for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
     clang::DiagnosticOptions options;
     clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &collector, false);

@@ -69,7 +69,7 @@ class KernelFileSystem final : public vfs::ProxyFileSystem {
     llvm::SmallString<256> plain(path);
     llvm::sys::path::remove_dots(plain, /*remove_dot_dot=*/true);
     fs::UniqueID identity(0, llvm::xxh3_64bits(plain.str()));
-    if (is_on_disk(path)) (void)fs::getUniqueID(path, identity);
+    if (fs::UniqueID real; is_on_disk(path) && !fs::getUniqueID(path, real)) identity = real;
     return {path, identity, {}, 0, 0, size, type, fs::all_read};
   }
 
