@@ -5,12 +5,10 @@
 
 #include <array>
 #include <atomic>
-#include <condition_variable>
 #include <csetjmp>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
-#include <memory>
 #include <mutex>
 #include <system_error>
 
@@ -106,13 +104,11 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   }
 }
 
-// Our handlers are in place only while a job runs. A fork waits until none does, since the child
-// would inherit LLVM's locks and half-made statics without the threads that own them.
+// Our handlers are in place only while a job runs.
 class ActiveJob {
  public:
   ActiveJob() {
-    std::unique_lock lock(state.mutex);
-    state.changed.wait(lock, [] { return state.forks == 0; });
+    const std::lock_guard lock(state.mutex);
     if (state.jobs++ > 0) return;
     struct sigaction ours{};
     ours.sa_sigaction = on_signal;
@@ -135,37 +131,14 @@ class ActiveJob {
       sigaction(signal, nullptr, &current);
       if (current.sa_sigaction == on_signal) sigaction(signal, &host_actions[signal], nullptr);
     }
-    state.changed.notify_all();
   }
 
  private:
   struct State {
-    State() {
-      pthread_key_create(&current_job, nullptr);
-      pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    }
+    State() { pthread_key_create(&current_job, nullptr); }
     std::mutex mutex;
-    std::condition_variable changed;
     int jobs = 0;
-    int forks = 0;
   };
-
-  static void before_fork() {
-    std::unique_lock lock(state.mutex);
-    ++state.forks;
-    state.changed.wait(lock, [] { return state.jobs == 0; });
-    (void)lock.release();
-  }
-  static void after_fork_in_parent() {
-    --state.forks;
-    state.mutex.unlock();
-    state.changed.notify_all();
-  }
-  static void after_fork_in_child() {
-    state.forks = 0;
-    std::construct_at(&state.mutex);
-    std::construct_at(&state.changed);
-  }
 
   static inline State& state = *new State;  // Never destroyed: a job may outlive `main`.
 };

@@ -10,6 +10,7 @@
 #include "runtime/cpu/loaded_image.hpp"
 #include "runtime/cpu/run_groups.hpp"
 #include "runtime/cpu/worker_pool.hpp"
+#include "runtime/platform/fork_safe_lock.hpp"
 #include "runtime/platform/processor.hpp"
 #include "runtime/platform/system.hpp"
 
@@ -94,6 +95,8 @@ std::string listing(const LoweredKernel& kernel, const Counts& group_size, CodeF
   variant.constant_inputs = true;
   variant.private_accumulators = !kernel.traits.accumulators.empty();
   const platform::DefaultFloatMode float_mode;
+  std::mutex own;
+  const platform::ForkSafeLock no_fork(own);
   return compiler().cpu_listing(kernel, variant, format);
 }
 
