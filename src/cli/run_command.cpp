@@ -9,7 +9,6 @@
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
 #include "cli/errors.hpp"
-#include "cli/fence.hpp"
 #include "cli/numbers.hpp"
 #include "cli/output.hpp"
 #include "cli/source.hpp"
@@ -115,10 +114,9 @@ std::map<std::string, std::string> value_texts(const KernelInfo& info,
   return texts;
 }
 
-// Reads the values into fenced memory, and gives the launch's arguments.
+// Reads the values, and gives the launch's arguments.
 std::vector<Argument> bind_values(const KernelInfo& info,
-                                  const std::vector<std::string>& assignments, Fence& fence,
-                                  Values& values) {
+                                  const std::vector<std::string>& assignments, Values& values) {
   constexpr std::size_t max_text_shown = 200;
   std::vector<Argument> arguments;
   for (const auto& entry : value_texts(info, assignments)) {
@@ -129,8 +127,7 @@ std::vector<Argument> bind_values(const KernelInfo& info,
     arguments.push_back(
         named(parameter.name, in_context(context, [&]() -> Argument {
                 if (parameter.kind == ParameterKind::group_memory) return parse_count(text);
-                Value& value = values.try_emplace(parameter.name, parameter, text).first->second;
-                return value.memory() = fence.enclose(value.memory(), value.description());
+                return values.try_emplace(parameter.name, parameter, text).first->second.memory();
               })));
   }
   return arguments;
@@ -187,15 +184,11 @@ void run_command(const RunOptions& options) {
   for (const std::string& name : options.prints) check_readable(info, name);
   for (const Save& save : saves) check_readable(info, save.parameter);
 
-  Fence fence(info.name);
   Values values;
-  const std::vector<Argument> arguments = bind_values(info, options.values, fence, values);
+  const std::vector<Argument> arguments = bind_values(info, options.values, values);
   const auto launch = [&] { kernel(arguments, sizes); };
-  double milliseconds = 0;
-  fence.run([&] {
-    if (options.time) warm_up(launch, values);
-    milliseconds = milliseconds_of(launch);
-  });
+  if (options.time) warm_up(launch, values);
+  const double milliseconds = milliseconds_of(launch);
 
   save_values(saves, values);
   for (const std::string& name : options.prints) print_value(name, values.at(name).numbers());

@@ -161,14 +161,6 @@ Value::Value(const Parameter& parameter, const NpyArray& given)
   if (parameter.dtype) memory_ = reinterpreted(memory_, *parameter.dtype);
 }
 
-std::string Value::description() const {
-  const std::uint64_t elements =
-      memory_.nbytes() / std::max<std::uint64_t>(parameter_.element_bytes, 1);
-  const bool is_void = !parameter_.dtype && parameter_.element_bytes == 1;
-  return fmt::format("'{}', which has {}", parameter_.name,
-                     counted(elements, is_void ? "byte" : "element"));
-}
-
 Array Value::numbers() const {
   const Array stored = reinterpreted(memory_, type_.component);
   return has_padding(parameter_) ? restride_triples(stored, 4, 3) : stored;

@@ -13,11 +13,8 @@ class Value {
  public:
   Value(const Parameter& parameter, std::string_view text);
 
-  // What the kernel works on. It may be replaced by a copy.
+  // What the kernel works on.
   Array& memory() { return memory_; }
-
-  // Such as "'x', which has 3 elements".
-  std::string description() const;
 
   // The numbers in memory, as a list would give them: 1-d, and without a float3's padding.
   Array numbers() const;

@@ -23,6 +23,7 @@ struct Variant {
   std::array<std::uint32_t, 3> group_size{};  ///< Zeros unless the layout is fixed.
   bool edge_groups = false;      ///< Some groups may be smaller than the launch's group size.
   bool large_buffers = false;    ///< Some argument spans `large_buffer_bytes` or more.
+  bool reversed_views = false;   ///< Some argument has `bytes_before`.
   bool constant_inputs = false;  ///< No parameter that is only read overlaps one that is written.
   bool private_accumulators = false;  ///< Each worker has its own table for every accumulator.
 
@@ -39,6 +40,27 @@ struct Sizes {
 struct Buffer {
   void* data;
   std::uint64_t bytes;
+  std::uint64_t bytes_before;  ///< Of a view with a negative stride.
+};
+
+/// Writes that were out of range, and dropped. It is at the start of a worker's scratch memory.
+struct Fault {
+  std::uint64_t count;  ///< The other members describe the first.
+  std::int64_t offset;  ///< In bytes from the array's data.
+  std::uint32_t site;
+  std::uint32_t thread_in_group;
+  std::array<std::uint32_t, 3> group;
+};
+
+/// A write in the source. If its array is not certain, it has neither `parameter` nor `array`.
+struct FaultSite {
+  static constexpr std::uint32_t no_parameter = ~0U;
+
+  std::string location;
+  std::uint32_t parameter = no_parameter;
+  std::string array{};  ///< A group array's name.
+  std::uint64_t array_bytes = 0;
+  std::uint64_t element_bytes = 0;
 };
 
 inline constexpr std::uint64_t scratch_alignment = 64;
@@ -57,6 +79,7 @@ struct Fixup {
 struct Image {
   std::string bytes;  ///< To be copied to the start of a page.
   std::vector<Fixup> fixups;
+  std::vector<FaultSite> fault_sites;
   std::uint64_t entry_offset = 0;
   std::uint64_t scratch_bytes = 0;
   std::uint64_t stack_bytes = 0;   ///< The entry's frame, at most.

@@ -83,19 +83,11 @@ def test_compile_error_starts_with_its_place(crosswarp: Command) -> None:
     assert "missing" in message
 
 
-@pytest.mark.parametrize(
-    ("index", "expected"),
-    [
-        (3, "went past the end of 'x', which has 3 elements"),
-        (100_000, "went past the end of 'x', which has 3 elements"),
-        (-1, "went before the start of 'x'"),
-        (-100_000, "went before the start of 'x'"),
-    ],
-)
-def test_write_outside_an_array_is_a_fault(crosswarp: Command, index: int, expected: str) -> None:
+@pytest.mark.parametrize("index", [3, 100_000, -1, -100_000])
+def test_write_outside_an_array_is_a_fault(crosswarp: Command, index: int) -> None:
     line = f"run KERNELS --kernel poke x=1,2,3 index={index} --total-threads 1 --save x=x.npy"
     message = crosswarp.error(line, status=1)
-    assert f"kernel 'poke' {expected}" in message
+    assert f"kernel 'poke' wrote x[{index}], but x has 3 elements" in message
     assert "hint: " in message
     assert os.listdir() == []
 

@@ -6,6 +6,7 @@
 
 #include "compiler/cpu/barriers.hpp"
 #include "compiler/cpu/driver.hpp"
+#include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/link.hpp"
 #include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/cpu/prepare/lower_operations.hpp"
@@ -17,6 +18,7 @@
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/widen.hpp"
 #include "compiler/ir/finish.hpp"
+#include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
 #include "compiler/ir/simplify.hpp"
@@ -73,7 +75,12 @@ class Pipeline {
     plan_.variant = variant;
     plan_.width = choose_width(source, kernel.traits, unit);
 
-    llvm::Function& warp = widen(prepare(source, kernel), plan_.width, unit);
+    Widened widened = widen(prepare(source, kernel), plan_.width, unit, variant);
+    fault_sites_ = std::move(widened.fault_sites);
+    llvm::Function& warp = *widened.warp;
+    llvm::StripDebugInfo(*module_);
+    plan_.group_bytes = place_arrays(warp, ir::group_space, Context::group_memory);
+    plan_.private_bytes = place_arrays(warp, private_space, Context::private_memory);
     ir::step_done(warp, "widening");
     passes_.run(warp, "mem2reg,instsimplify,adce,simplifycfg,lcssa");
     plan_.machine = split_at_barriers(warp);
@@ -81,6 +88,7 @@ class Pipeline {
     driver_ = build_driver(plan_);
     target_.adopt(*driver_.entry);
     passes_.run(*driver_.entry, "mem2reg,instsimplify,simplifycfg,adce");
+    hoist_launch_constants(*driver_.entry);
     passes_.run(*module_, "globaldce");
     ir::step_done(*driver_.entry, "building the driver");
   }
@@ -88,6 +96,7 @@ class Pipeline {
   Image image() {
     const MachineCode code = target_.emit_object(*module_);
     Image image = link_image(code.bytes, entry_name);
+    image.fault_sites = fault_sites_;
     image.scratch_bytes = driver_.scratch_bytes;
     image.stack_bytes = code.stack_bytes;
     image.batch_groups = plan_.batch_groups;
@@ -119,11 +128,10 @@ class Pipeline {
     passes_.run(thread, "scalarizer<load-store>");
     lower_operations(thread);
     lower_narrow_floats(thread);
-    llvm::StripDebugInfo(*module_);
-    plan_.group_bytes = place_group_arrays(thread);
+
     passes_.run(thread, "lower-switch,unreachableblockelim,fix-irreducible");
     split_addresses(thread, variant.large_buffers ? 64 : 32);
-    plan_.private_bytes = place_private_arrays(thread, plan_.width);
+    merge_private_arrays(thread, plan_.width);
     passes_.run(thread,
                 "early-cse,adce,unreachableblockelim,loop-mssa(licm<allowspeculation>),loop-"
                 "simplify,lcssa");
@@ -137,6 +145,7 @@ class Pipeline {
   ir::Passes passes_{&target_.machine()};
   DriverPlan plan_;
   Driver driver_;
+  std::vector<FaultSite> fault_sites_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ using Axes = std::array<Value*, 3>;
 
 // Offsets into the worker's scratch memory. A slot is a warp that is under way.
 struct ScratchLayout {
-  std::uint64_t states = 0;
+  std::uint64_t states = llvm::alignTo(sizeof(Fault), scratch_alignment);
   std::uint64_t frames;
   std::uint64_t group_memory;
   std::uint64_t private_memory;
@@ -24,10 +24,10 @@ struct ScratchLayout {
   explicit ScratchLayout(const DriverPlan& plan) {
     const std::uint64_t slots =
         plan.machine.start_state ? plan.batch_groups * max_warps(plan.variant, plan.width) : 1;
-    frames = llvm::alignTo(slots * sizeof(std::uint32_t), scratch_alignment);
-    group_memory = frames + slots * plan.machine.frame_bytes + memory_slack;
-    private_memory = group_memory + plan.batch_groups * plan.group_bytes + memory_slack;
-    end = private_memory + slots * plan.private_bytes + memory_slack;
+    frames = states + llvm::alignTo(slots * sizeof(std::uint32_t), scratch_alignment);
+    group_memory = frames + slots * plan.machine.frame_bytes;
+    private_memory = group_memory + plan.batch_groups * plan.group_bytes;
+    end = private_memory + slots * plan.private_bytes;
   }
 };
 
@@ -157,8 +157,8 @@ class DriverBuilder {
 
   Value* run_warp(Value* group, Value* warp, Value* slot, Value* state) {
     llvm::SmallVector<Value*> arguments = parameters_;
-    arguments.append({sizes_, read(group_[0]), read(group_[1]), read(group_[2]),
-                      builder_.CreateTrunc(warp, builder_.getInt32Ty()),
+    arguments.append({sizes_, entry_.getArg(1), scratch_, read(group_[0]), read(group_[1]),
+                      read(group_[2]), builder_.CreateTrunc(warp, builder_.getInt32Ty()),
                       scratch_at(layout_.group_memory, group, plan_.group_bytes),
                       scratch_at(layout_.private_memory, slot, plan_.private_bytes),
                       scratch_at(layout_.frames, slot, plan_.machine.frame_bytes), state});

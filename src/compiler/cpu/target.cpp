@@ -99,9 +99,7 @@ VectorUnit Target::adopt(llvm::Function& function) const {
   const llvm::Align word(4);
   return {.bytes = bytes,
           .has_mask_registers = costs.isTypeLegal(vector_of(1)),
-          .has_masked_moves = costs.isLegalMaskedLoad(vector_of(32), word, 0),
-          .has_fast_gather = costs.isLegalMaskedGather(vector_of(32), word) &&
-                             !costs.forceScalarizeMaskedGather(vector_of(32), word)};
+          .has_masked_moves = costs.isLegalMaskedStore(vector_of(32), word, 0)};
 }
 
 MachineCode Target::emit_object(llvm::Module& module) const {

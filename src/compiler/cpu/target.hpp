@@ -17,7 +17,6 @@ struct VectorUnit {
   unsigned bytes = 16;
   bool has_mask_registers = false;
   bool has_masked_moves = false;  ///< Of 32-bit and 64-bit elements.
-  bool has_fast_gather = false;
 };
 
 struct MachineCode {

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace crosswarp::cpu {
 
 /// What the driver passes to a warp after the kernel's own parameters.
 enum class Context : std::uint8_t {
-  sizes,  ///< Points at `Sizes`.
+  sizes,    ///< Points at `Sizes`.
+  buffers,  ///< Points at a `Buffer` for each parameter.
+  fault,    ///< Points at the worker's `Fault`.
   group_x,
   group_y,
   group_z,
@@ -23,8 +25,14 @@ inline llvm::Argument* context(const llvm::Function& function, Context which, un
   return function.getArg(function.arg_size() - context_size + static_cast<unsigned>(which) + axis);
 }
 
-/// Group and private memory have this many spare bytes on each side, so that a vector access
-/// that an active lane shares with inactive ones needs no mask.
-inline constexpr std::uint64_t memory_slack = 256;
+/// Reads what no kernel changes, and is always there to read.
+inline llvm::Value* load_invariant(llvm::IRBuilderBase& builder, llvm::Type* type,
+                                   llvm::Value* base, std::size_t offset) {
+  llvm::LoadInst* load =
+      builder.CreateLoad(type, builder.CreatePtrAdd(base, builder.getInt64(offset)));
+  load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                    llvm::MDNode::get(builder.getContext(), {}));
+  return load;
+}
 
 }  // namespace crosswarp::cpu

@@ -23,6 +23,10 @@ llvm::Type* accessed_type(const llvm::Instruction& access) {
   return access.getOperand(1)->getType();
 }
 
+std::uint32_t accessed_bytes(const llvm::Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(accessed_type(access));
+}
+
 llvm::Value* object_of(llvm::Value* pointer) {
   llvm::SmallVector<const llvm::Value*, 2> objects;
   llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
@@ -59,11 +63,11 @@ bool is_group_memory(const llvm::Value& object) {
   return object.getType()->getPointerAddressSpace() == group_space;
 }
 
-llvm::SmallVector<llvm::GlobalVariable*> group_arrays(llvm::Module& module) {
+llvm::SmallVector<llvm::GlobalVariable*> arrays_in(llvm::Module& module, unsigned space) {
   llvm::SmallVector<llvm::GlobalVariable*> arrays;
   for (llvm::GlobalVariable& global : module.globals()) {
     global.removeDeadConstantUsers();
-    if (is_group_memory(global) && !global.use_empty()) arrays.push_back(&global);
+    if (global.getAddressSpace() == space && !global.use_empty()) arrays.push_back(&global);
   }
   return arrays;
 }

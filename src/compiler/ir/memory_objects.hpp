@@ -11,6 +11,7 @@ llvm::Use* address_operand(llvm::Instruction& instruction);
 
 /// The type that a load, store or atomic moves.
 llvm::Type* accessed_type(const llvm::Instruction& access);
+std::uint32_t accessed_bytes(const llvm::Instruction& access);
 
 /// The one argument, global or alloca that `pointer` is derived from; null if that is not certain.
 llvm::Value* object_of(llvm::Value* pointer);
@@ -25,7 +26,7 @@ ObjectUses uses_of(llvm::Value& object);
 /// Whether `object` is a group array or a `threadgroup` parameter.
 bool is_group_memory(const llvm::Value& object);
 
-/// The group arrays that the module still uses.
-llvm::SmallVector<llvm::GlobalVariable*> group_arrays(llvm::Module& module);
+/// The globals of one address space that the module still uses.
+llvm::SmallVector<llvm::GlobalVariable*> arrays_in(llvm::Module& module, unsigned space);
 
 }  // namespace crosswarp::ir

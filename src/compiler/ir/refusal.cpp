@@ -15,6 +15,11 @@ namespace {
 
 constexpr const char* location_key = "cw.location";
 
+std::string kernel_location(const llvm::Module& module) {
+  const llvm::MDNode* node = module.getNamedMetadata(location_key)->getOperand(0);
+  return llvm::cast<llvm::MDString>(node->getOperand(0))->getString().str();
+}
+
 [[noreturn]] void fail_at(const std::string& location, const std::string& message) {
   throw CompileError(fmt::format("{}: error: {}", location, message));
 }
@@ -28,18 +33,20 @@ void set_kernel_location(llvm::Function& kernel, const std::string& location) {
       ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, location)));
 }
 
-void refuse(const llvm::Instruction& where, const std::string& message) {
+std::string location_of(const llvm::Instruction& where) {
   for (const llvm::DILocation* at = where.getDebugLoc(); at; at = at->getInlinedAt()) {
     if (at->getLine() == 0 || at->getFilename().starts_with(library_root)) continue;
-    fail_at(fmt::format("{}:{}:{}", at->getFilename().str(), at->getLine(), at->getColumn()),
-            message);
+    return fmt::format("{}:{}:{}", at->getFilename().str(), at->getLine(), at->getColumn());
   }
-  refuse(*where.getFunction(), message);
+  return kernel_location(*where.getModule());
+}
+
+void refuse(const llvm::Instruction& where, const std::string& message) {
+  fail_at(location_of(where), message);
 }
 
 void refuse(const llvm::Function& kernel, const std::string& message) {
-  const llvm::MDNode* node = kernel.getParent()->getNamedMetadata(location_key)->getOperand(0);
-  fail_at(llvm::cast<llvm::MDString>(node->getOperand(0))->getString().str(), message);
+  fail_at(kernel_location(*kernel.getParent()), message);
 }
 
 void internal_error(const std::string& what) {

@@ -15,7 +15,10 @@ inline constexpr const char* library_root = "/crosswarp/";
 /// Records the "file:line:column" that messages use for code with no line of its own.
 void set_kernel_location(llvm::Function& kernel, const std::string& location);
 
-/// Throws a CompileError at the user's line that `where` came from.
+/// The user's "file:line:column" that `where` came from.
+std::string location_of(const llvm::Instruction& where);
+
+/// Throws a CompileError there.
 [[noreturn]] void refuse(const llvm::Instruction& where, const std::string& message);
 
 /// Throws a CompileError at the kernel's declaration.

@@ -75,7 +75,7 @@ void add_private_array(llvm::AllocaInst& array, KernelTraits& traits) {
 }
 
 void add_group_arrays(llvm::Function& kernel, KernelTraits& traits) {
-  for (const llvm::GlobalVariable* array : group_arrays(*kernel.getParent())) {
+  for (const llvm::GlobalVariable* array : arrays_in(*kernel.getParent(), group_space)) {
     traits.sees_groups = true;
     traits.shared_bytes = llvm::SaturatingAdd<std::uint64_t>(
         traits.shared_bytes, kernel.getDataLayout().getTypeAllocSize(array->getValueType()));

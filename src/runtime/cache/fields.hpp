@@ -28,10 +28,12 @@ CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions,
                  private_bytes, accumulators)
 CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error)
 CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels)
-CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, constant_inputs,
-                 private_accumulators)
+CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
+                 constant_inputs, private_accumulators)
 CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
-CROSSWARP_FIELDS(cpu::Image, bytes, fixups, entry_offset, scratch_bytes, stack_bytes, batch_groups)
+CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, element_bytes)
+CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, entry_offset, scratch_bytes, stack_bytes,
+                 batch_groups)
 
 #undef CROSSWARP_FIELDS
 

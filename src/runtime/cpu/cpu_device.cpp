@@ -46,7 +46,10 @@ class CpuExecutable final : public Executable {
     const LaunchPlan plan = plan_launch(kernel_, launch, WorkerPool::instance().size());
     Code& code = variants_.get(
         plan.variant, [&] { return std::make_unique<Code>(image_of(kernel_, plan.variant)); });
-    run_groups({kernel_, code.image, plan, launch}, code.history);
+    Faults faults;
+    const Job job{kernel_, code.image, plan, launch, faults};
+    run_groups(job, code.history);
+    faults.throw_if_any(job);
   }
 
  private:

@@ -88,6 +88,8 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
   plan.variant.large_buffers = std::ranges::any_of(launch.bindings, [](const Binding& binding) {
     return binding.extent.before + binding.extent.after >= large_buffer_bytes;
   });
+  plan.variant.reversed_views = std::ranges::any_of(
+      launch.bindings, [](const Binding& binding) { return binding.extent.before != 0; });
   plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);
   plan.variant.private_accumulators = wants_private_tables(traits, launch, workers, plan.is_brief);
   return plan;

@@ -41,6 +41,7 @@ LoadedImage::LoadedImage(const Image& image) : LoadedImage() {
   scratch_bytes_ = image.scratch_bytes;
   stack_bytes_ = image.stack_bytes;
   batch_groups_ = std::max(image.batch_groups, 1U);
+  fault_sites_ = image.fault_sites;
 }
 
 LoadedImage::~LoadedImage() {

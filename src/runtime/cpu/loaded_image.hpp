@@ -21,6 +21,7 @@ class LoadedImage {
   std::uint64_t scratch_bytes() const { return scratch_bytes_; }
   std::uint64_t stack_bytes() const { return stack_bytes_; }
   std::uint32_t batch_groups() const { return batch_groups_; }
+  const std::vector<FaultSite>& fault_sites() const { return fault_sites_; }
 
  private:
   LoadedImage() = default;
@@ -30,6 +31,7 @@ class LoadedImage {
   std::uint64_t scratch_bytes_ = 0;
   std::uint64_t stack_bytes_ = 0;
   std::uint32_t batch_groups_ = 1;
+  std::vector<FaultSite> fault_sites_;
 };
 
 }  // namespace crosswarp::cpu

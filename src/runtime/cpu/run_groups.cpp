@@ -83,7 +83,7 @@ class SharedGroups final : public WorkerPool::Task {
         next_poll = now() + poll_interval;
       }
     }
-    workspace.merge_tables();
+    workspace.finish();
     if (pace.has_run()) history.record(pace.mean_group_cost());
   }
 
@@ -93,7 +93,7 @@ class SharedGroups final : public WorkerPool::Task {
       Workspace workspace(job_);
       Pace pace(expected_group_cost_);
       while (run_chunk(workspace, pace, false)) continue;
-      workspace.merge_tables();
+      workspace.finish();
     } catch (const std::exception&) {
       return;  // With no memory for a workspace, this thread leaves the groups to the others.
     }
@@ -160,7 +160,7 @@ void run_groups(const Job& job, CostHistory& history) {
   const std::uint64_t groups = volume(job.plan.sizes.groups);
   if (groups == 1 || job.plan.is_brief) {
     workspace.run(0, groups);
-    workspace.merge_tables();
+    workspace.finish();
   } else {
     SharedGroups(job, groups, history.group_cost()).lead(workspace, history);
   }

@@ -38,6 +38,7 @@ Workspace::Workspace(const Job& job) : job_(job), stack_bytes_(separate_stack_by
   const std::size_t bytes = lay_out(nullptr);
   if (memory_.size() < bytes) memory_ = Allocation(bytes, Allocation::Contents::zeros);
   lay_out(memory_.data());
+  *static_cast<Fault*>(scratch_) = {};
   for (const Accumulator& table : private_tables()) {
     clear_table(buffers_[table.parameter], table.dtype);
   }
@@ -70,7 +71,7 @@ std::size_t Workspace::lay_out(std::byte* memory) {
                         std::ranges::count(tables, i, &Accumulator::parameter) != 0;
     const std::uint64_t bytes = bindings[i].extent.after;
     void* data = is_own ? take(bytes) : bindings[i].data;
-    if (memory) buffers_[i] = {data, bytes};
+    if (memory) buffers_[i] = {data, bytes, bindings[i].extent.before};
   }
   return used;
 }
@@ -83,7 +84,8 @@ void Workspace::run(std::uint64_t first, std::uint64_t count) {
       &call);
 }
 
-void Workspace::merge_tables() {
+void Workspace::finish() {
+  job_.faults.add(*static_cast<const Fault*>(scratch_));
   for (const Accumulator& table : private_tables()) {
     merge_table(buffers_[table.parameter], job_.launch.bindings[table.parameter].data, table.dtype);
   }

@@ -5,17 +5,19 @@
 
 #include "core/lowered_kernel.hpp"
 #include "runtime/arrays/allocation.hpp"
+#include "runtime/cpu/faults.hpp"
 #include "runtime/cpu/launch_plan.hpp"
 #include "runtime/cpu/loaded_image.hpp"
 
 namespace crosswarp::cpu {
 
-/// Everything that the threads of one launch read.
+/// Everything that the threads of one launch share.
 struct Job {
   const LoweredKernel& kernel;
   const LoadedImage& image;
   const LaunchPlan& plan;
   const Launch& launch;
+  Faults& faults;
 };
 
 /// What one thread needs of its own to run a job's groups: scratch, group memory, private tables,
@@ -30,8 +32,8 @@ class Workspace {
 
   void run(std::uint64_t first, std::uint64_t count);
 
-  /// Adds the private tables to their buffers. Call it once, after the last `run`.
-  void merge_tables();
+  /// Hands in the private tables and the faults. Call it once, after the last `run`.
+  void finish();
 
  private:
   std::span<const Accumulator> private_tables() const;

@@ -117,7 +117,7 @@ Expression guarded_read(Dice& dice, const Expression& index) {
     return {fmt::format("read_byte(input, {})", index.text),
             [index = index.value](const Thread& t, const Memory& m) {
               const Word at = index(t, m);
-              return at < input_size ? (m.input[at / 4] >> (at % 4 * 8)) & 0xff : 0;
+              return at / 4 < input_size ? (m.input[at / 4] >> (at % 4 * 8)) & 0xff : 0;
             }};
   }
   const Word count = dice.pick<Word>({1, 1, 1, 2, 3});

@@ -13,8 +13,9 @@ uint read_run(device const uint* input, uint at) {
   return sum;
 }
 
+// Out of range, it relies on the guards for a zero.
 uint read_byte(device const uint* input, uint at) {
-  return at < INPUT_SIZE ? ((device const uchar*)input)[at] : 0;
+  return ((device const uchar*)input)[at];
 }
 
 kernel void random_kernel(device const uint* input, device uint* output, device atomic_uint* bins,

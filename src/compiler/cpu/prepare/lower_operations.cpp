@@ -68,6 +68,9 @@ Value* lowered_form(Instruction& instruction) {
   if (auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction)) {
     return lower_field(builder, *field);
   }
+  // It would hide which array the pointer is into.
+  if (llvm::isa<llvm::FreezeInst>(instruction) && instruction.getType()->isPointerTy())
+    return instruction.getOperand(0);
   if (auto* bits = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&instruction);
       bits && bits->isDisjoint()) {
     return builder.CreateAdd(bits->getOperand(0), bits->getOperand(1));

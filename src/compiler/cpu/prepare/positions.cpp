@@ -20,7 +20,8 @@ llvm::Function& add_context(llvm::Function& kernel) {
   llvm::Type* word = types.getInt32Ty();
   llvm::Type* pointer = types.getPtrTy();
   llvm::SmallVector<llvm::Type*> parameters(kernel.getFunctionType()->params());
-  parameters.append({pointer, word, word, word, word, pointer, pointer, pointer, word});
+  parameters.append(
+      {pointer, pointer, pointer, word, word, word, word, pointer, pointer, pointer, word});
   auto* thread =
       llvm::Function::Create(llvm::FunctionType::get(types.getVoidTy(), parameters, false),
                              llvm::GlobalValue::InternalLinkage, "thread", kernel.getParent());
@@ -151,12 +152,8 @@ class Positions {
 
 llvm::Value* load_size(llvm::IRBuilderBase& builder, Value* sizes, std::size_t offset,
                        unsigned axis) {
-  llvm::LoadInst* load = builder.CreateLoad(
-      builder.getInt32Ty(),
-      builder.CreatePtrAdd(sizes, builder.getInt64(offset + axis * sizeof(std::uint32_t))));
-  load->setMetadata(llvm::LLVMContext::MD_invariant_load,
-                    llvm::MDNode::get(builder.getContext(), {}));
-  return load;
+  return load_invariant(builder, builder.getInt32Ty(), sizes,
+                        offset + axis * sizeof(std::uint32_t));
 }
 
 unsigned max_warps(const Variant& variant, unsigned width) {

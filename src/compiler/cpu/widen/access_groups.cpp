@@ -1,6 +1,6 @@
 #include "compiler/cpu/widen/access_groups.hpp"
 
-#include "compiler/cpu/thread_function.hpp"
+#include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -30,12 +30,16 @@ bool belongs_to(const AccessGroup& group, const Instruction& access, const Addre
          std::abs(group.fields.front() - address.constant) < max_field_distance;
 }
 
+bool is_apart_from_all(const llvm::Value* object) {
+  const auto* buffer = llvm::dyn_cast<llvm::Argument>(object);
+  return !buffer || buffer->hasNoAliasAttr() || ir::is_group_memory(*buffer);
+}
+
 bool may_overlap(llvm::Value* a, llvm::Value* b) {
-  const auto* first = llvm::dyn_cast_or_null<llvm::Argument>(ir::object_of(a));
-  const auto* second = llvm::dyn_cast_or_null<llvm::Argument>(ir::object_of(b));
+  const llvm::Value* first = ir::object_of(a);
+  const llvm::Value* second = ir::object_of(b);
   if (!first || !second || first == second) return true;
-  return !is_workers_own(a) && !is_workers_own(b) && !first->hasNoAliasAttr() &&
-         !second->hasNoAliasAttr();
+  return !is_apart_from_all(first) && !is_apart_from_all(second);
 }
 
 // Whether the group's accesses may move past `instruction`.
@@ -59,11 +63,8 @@ std::int64_t element_bytes(const Instruction& access) {
 }
 
 bool is_workers_own(llvm::Value* root) {
-  const auto* argument = llvm::dyn_cast_or_null<llvm::Argument>(ir::object_of(root));
-  if (!argument) return ir::is_group_memory(*root);
-  const llvm::Function& thread = *argument->getParent();
-  return ir::is_group_memory(*argument) || argument == context(thread, Context::group_memory) ||
-         argument == context(thread, Context::private_memory);
+  const llvm::Value* object = ir::object_of(root);
+  return object && (ir::is_group_memory(*object) || is_private_array(object));
 }
 
 AccessGroups::AccessGroups(llvm::Function& thread, const ShapeAnalysis& analysis) {

@@ -189,6 +189,7 @@ Value* bits_of(Lanes& lanes, Instruction& condition) {
 Instruction* insert_copy(llvm::IRBuilderBase& builder, const Instruction& instruction,
                          llvm::ArrayRef<Value*> operands) {
   Instruction* copy = instruction.clone();
+  copy->setDebugLoc({});
   for (const auto& [index, operand] : llvm::enumerate(operands)) copy->setOperand(index, operand);
   copy->dropUBImplyingAttrsAndUnknownMetadata({llvm::LLVMContext::MD_invariant_load});
   if (auto* call = llvm::dyn_cast<llvm::CallInst>(copy)) call->setAttributes({});

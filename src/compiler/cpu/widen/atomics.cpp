@@ -64,7 +64,7 @@ void make_atomics_plain(Value& object) {
   }
 }
 
-void widen_atomic(Lanes& lanes, Instruction& atomic) {
+void widen_atomic(Lanes& lanes, Guards& guards, Instruction& atomic) {
   llvm::IRBuilder<>& builder = lanes.builder;
   const Address address = address_of(atomic);
   const bool is_plain = is_workers_own(address.root) ||
@@ -78,8 +78,8 @@ void widen_atomic(Lanes& lanes, Instruction& atomic) {
   Value* pointer = atomic.getOperand(0);
   if (const auto operation = merging_operation(atomic);
       operation && lanes.shape(pointer).is_uniform()) {
-    update({lanes.scalar(pointer),
-            reduce_active(lanes, *operation, lanes.vector(atomic.getOperand(1)))});
+    Value* merged = reduce_active(lanes, *operation, lanes.vector(atomic.getOperand(1)));
+    update({guards.writable(atomic, {lanes.scalar(pointer)}, lanes.first_active_lane()), merged});
     return;
   }
 
@@ -89,10 +89,9 @@ void widen_atomic(Lanes& lanes, Instruction& atomic) {
     inputs.push_back(lanes.vector(operand));
   const Values old = lanes.for_each_lane(inputs, [&](llvm::ArrayRef<Value*> lane) {
     Values operands(lane);
-    if (has_one_root) {
-      operands[0] =
-          create_address(builder, {lanes.scalar(address.root), lane[0], address.constant});
-    }
+    const Address at = has_one_root ? Address{lanes.scalar(address.root), lane[0], address.constant}
+                                    : Address{lane[0]};
+    operands[0] = guards.writable(atomic, at, lanes.current_lane());
     Value* result = update(operands);
     return atomic.use_empty() ? Values{} : Values{result};
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/cpu/widen/guards.hpp"
 #include "compiler/cpu/widen/lanes.hpp"
 
 namespace crosswarp::cpu {
@@ -8,6 +9,6 @@ namespace crosswarp::cpu {
 void make_atomics_plain(llvm::Value& object);
 
 /// Widens a read-modify-write or a compare-exchange, whose value is then the old contents.
-void widen_atomic(Lanes& lanes, llvm::Instruction& atomic);
+void widen_atomic(Lanes& lanes, Guards& guards, llvm::Instruction& atomic);
 
 }  // namespace crosswarp::cpu

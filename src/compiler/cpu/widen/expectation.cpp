@@ -74,11 +74,16 @@ llvm::SmallMapVector<Value*, Test, 8> chain_of(const Lanes& lanes, Value* value)
 class Expecter {
  public:
   explicit Expecter(Lanes& lanes)
-      : lanes_(lanes),
-        builder_(lanes.builder),
-        holds_(builder_.CreateICmpEQ(lanes.mask, lanes.full_mask())) {}
+      : lanes_(lanes), builder_(lanes.builder), holds_(builder_.getTrue()) {}
 
   Expectation expect(Value* value) {
+    if (const Shape shape = lanes_.shape(value); !shape.is_varying()) {
+      Values leaders;
+      for (unsigned lane = 0; lane < lanes_.width; lane += shape.segment) {
+        leaders.push_back(lanes_.scalar(value, lane));
+      }
+      return {holds_, leaders};
+    }
     for (const auto& [link, test] : chain_of(lanes_, value)) {
       const Shape shape = lanes_.analysis.likely_shape(link);
       Values leaders;
@@ -92,7 +97,7 @@ class Expecter {
   }
 
  private:
-  void require(Value* condition) { holds_ = builder_.CreateAnd(holds_, condition); }
+  void require(Value* condition) { holds_ = builder_.CreateAnd(condition, holds_); }
 
   const Values& leaders_of(Value* value) {
     Values& leaders = leaders_[value];

@@ -6,7 +6,7 @@
 namespace crosswarp::cpu {
 
 struct Expectation {
-  llvm::Value* holds = nullptr;  ///< Whether all lanes are active and as expected.
+  llvm::Value* holds = nullptr;  ///< Whether all lanes are as expected.
   Values leaders;                ///< Valid if so.
 };
 

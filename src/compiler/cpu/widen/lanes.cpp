@@ -9,7 +9,7 @@ namespace {
 using llvm::Value;
 
 // Lanes that a loop over a whole warp handles in each iteration.
-constexpr unsigned lanes_per_iteration = 4;
+constexpr unsigned lanes_per_iteration = 2;
 
 // Vectors of odd integers are packed in memory, so their elements have no address.
 llvm::Type* addressable(llvm::Type* type) {
@@ -147,7 +147,7 @@ llvm::AllocaInst* Lanes::new_variable(llvm::Type* type) {
 }
 
 Values Lanes::choose(Value* condition, llvm::function_ref<Values()> usual,
-                     llvm::function_ref<Values()> rare) {
+                     llvm::function_ref<Values()> rare, unsigned odds) {
   if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(condition)) {
     return known->isOne() ? usual() : rare();
   }
@@ -155,7 +155,7 @@ Values Lanes::choose(Value* condition, llvm::function_ref<Values()> usual,
   llvm::BasicBlock* rare_block = new_block("rare");
   llvm::BasicBlock* merge = new_block("merge");
   builder.CreateCondBr(condition, usual_block, rare_block,
-                       llvm::MDBuilder(builder.getContext()).createBranchWeights(16, 1));
+                       llvm::MDBuilder(builder.getContext()).createBranchWeights(odds, 1));
   Values merged;
   for (const auto& [block, emit] : {std::pair(usual_block, usual), std::pair(rare_block, rare)}) {
     builder.SetInsertPoint(block);
@@ -195,6 +195,7 @@ Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body) {
     return slot_memory(inputs.size() + index, addressable(result_types[index]));
   };
   const auto run_lane = [&](Value* lane) {
+    current_lane_ = lane;
     Values scalars;
     for (const auto& [input, source] : llvm::zip(inputs, sources)) {
       llvm::Type* type = input->getType()->getScalarType();

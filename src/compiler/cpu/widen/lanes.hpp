@@ -57,15 +57,21 @@ class Lanes {
   llvm::BasicBlock* new_block(const char* name);
   llvm::AllocaInst* new_variable(llvm::Type* type);
 
+  /// Odds that a condition holds.
+  static constexpr unsigned usually = 16;
+  static constexpr unsigned nearly_always = 4096;
+
   /// Runs `usual` if `condition` holds, else `rare`, and merges their results.
   Values choose(llvm::Value* condition, llvm::function_ref<Values()> usual,
-                llvm::function_ref<Values()> rare);
+                llvm::function_ref<Values()> rare, unsigned odds = usually);
 
   using LaneBody = llvm::function_ref<Values(llvm::ArrayRef<llvm::Value*>)>;
 
   /// The last resort: a loop over the active lanes, in order. `body` gets one lane of each of the
   /// vectors `inputs`; its results come back as vectors.
   Values for_each_lane(llvm::ArrayRef<llvm::Value*> inputs, LaneBody body);
+  /// Within such a body.
+  llvm::Value* current_lane() const { return current_lane_; }
 
   /// Copies a vector to memory that is valid until the next use of the same `slot`.
   llvm::Value* spill(llvm::Value* vector, unsigned slot);
@@ -74,6 +80,7 @@ class Lanes {
   llvm::Value* slot_memory(unsigned slot, llvm::Type* element);
 
   llvm::Function& warp_;
+  llvm::Value* current_lane_ = nullptr;
   llvm::DenseMap<const llvm::Value*, Wide> values_;
   llvm::DenseMap<std::pair<unsigned, llvm::Type*>, llvm::AllocaInst*> slots_;
 };

@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
-#include "compiler/cpu/thread_function.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/expectation.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
@@ -15,20 +14,21 @@ using llvm::Value;
 
 class AccessWidener {
  public:
-  AccessWidener(Lanes& lanes, const AccessGroup& group)
+  AccessWidener(Lanes& lanes, Guards& guards, const AccessGroup& group)
       : lanes_(lanes),
         builder_(lanes.builder),
+        guards_(guards),
         group_(group),
         first_(*group.members.front()),
         is_load_(llvm::isa<llvm::LoadInst>(first_)),
-        has_one_root_(lanes.shape(group.address.root).is_uniform()),
+        root_(lanes.shape(group.address.root).is_uniform() ? lanes.scalar(group.address.root)
+                                                           : nullptr),
         offset_(group.address.offset ? group.address.offset : builder_.getInt32(0)),
-        fields_(group.fields),
-        pattern_{lanes.analysis.likely_shape(offset_), fields_, ir::accessed_type(first_),
+        pattern_{lanes.analysis.likely_shape(offset_), group.fields, ir::accessed_type(first_),
                  element_bytes(first_)} {}
 
   void widen() {
-    if (has_one_root_ && lanes_.shape(offset_).is_uniform()) {
+    if (root_ && lanes_.shape(offset_).is_uniform()) {
       widen_uniform();
       return;
     }
@@ -38,166 +38,175 @@ class AccessWidener {
       stored_.push_back(builder_.CreateBitCast(lanes_.vector(member->getOperand(0)), type));
     }
     for (const auto& [member, loaded] : llvm::zip(group_.members, move())) {
-      lanes_.define(member, {.vector = builder_.CreateBitCast(
-                                 loaded, lanes_.vector_type(member->getType()))});
+      type = lanes_.vector_type(member->getType());
+      lanes_.define(member, {.vector = builder_.CreateBitCast(loaded, type)});
     }
   }
 
  private:
   void widen_uniform() {
-    Value* pointer = create_address(
-        builder_, {lanes_.scalar(group_.address.root), lanes_.scalar(offset_), fields_.front()});
+    const Address at{root_, lanes_.scalar(offset_), group_.fields.front()};
     if (is_load_) {
-      Value* loaded = insert_copy(builder_, first_, {pointer});
-      if (lanes_.shape(&first_).is_uniform()) {
-        lanes_.define(&first_, {.leaders = {loaded}});
-      } else {
-        lanes_.define(&first_, {.vector = builder_.CreateVectorSplat(lanes_.width, loaded)});
-      }
+      llvm::Instruction* loaded =
+          insert_copy(builder_, first_, {guards_.readable(first_, at, ir::accessed_bytes(first_))});
+      lanes_.define(&first_,
+                    lanes_.shape(&first_).is_uniform()
+                        ? Wide{.leaders = {loaded}}
+                        : Wide{.vector = builder_.CreateVectorSplat(lanes_.width, loaded)});
       return;
     }
     // When lanes write one place, any of them may win.
+    Value* lane = lanes_.first_active_lane();
     Value* value = first_.getOperand(0);
     value = lanes_.shape(value).is_uniform()
                 ? lanes_.scalar(value)
-                : builder_.CreateExtractElement(lanes_.vector(value), lanes_.first_active_lane());
-    insert_copy(builder_, first_, {value, pointer});
+                : builder_.CreateExtractElement(lanes_.vector(value), lane);
+    insert_copy(builder_, first_, {value, guards_.writable(first_, at, lane)});
+  }
+
+  bool has_pattern() const {
+    if (!root_ || first_.isAtomic()) return false;
+    if (!is_load_) return is_worth_storing(pattern_);
+    if (!is_worth_loading(pattern_, lanes_.unit)) return false;
+    std::int64_t bytes = 0;
+    for (unsigned segment = 0; segment < pattern_.shape.leaders(); ++segment) {
+      bytes += pattern_.span(segment).bytes;
+    }
+    return bytes <= Guards::max_span;
   }
 
   // Returns the loaded vectors, if any.
   Values move() {
-    const bool has_pattern =
-        has_one_root_ && !first_.isAtomic() &&
-        (is_load_ ? is_worth_loading(pattern_, lanes_.unit) : is_worth_storing(pattern_));
-    if (!has_pattern) return move_lane_by_lane(lanes_.vector(offset_));
-    if (lanes_.shape(offset_).is_varying()) return move_if_as_expected();
-
-    Values leaders;
-    for (unsigned lane = 0; lane < lanes_.width; lane += pattern_.shape.segment) {
-      leaders.push_back(lanes_.scalar(offset_, lane));
-    }
-    const Values bases = bases_at(leaders);
-    if (lanes_.is_full()) return move_pattern(bases);
-    if (is_within_slack()) {
-      if (is_load_) return move_pattern(bases);
-      if (is_one_row()) return store_by_blending(bases);
-    }
-    const bool can_mask = is_one_row() && lanes_.unit.has_masked_moves &&
-                          (pattern_.element_bytes >= 4 || lanes_.unit.has_mask_registers);
-    // Masked stores are slow on some CPUs, even when all lanes are on.
-    if (can_mask && is_load_) return move_masked(bases);
-    return lanes_.choose(
-        builder_.CreateICmpEQ(lanes_.mask, lanes_.full_mask()), [&] { return move_pattern(bases); },
-        [&] { return can_mask ? move_masked(bases) : move_lane_by_lane(lanes_.vector(offset_)); });
-  }
-
-  Values move_if_as_expected() {
+    if (!has_pattern()) return move_lane_by_lane(lanes_.vector(offset_));
     const Expectation expected = expect_likely_shape(lanes_, offset_);
-    return lanes_.choose(
-        expected.holds, [&] { return move_pattern(bases_at(expected.leaders)); },
-        [&] { return move_lane_by_lane(vector_when_unexpected(lanes_, offset_)); });
+    const auto otherwise = [&] {
+      return move_lane_by_lane(vector_when_unexpected(lanes_, offset_));
+    };
+    if (is_load_) {
+      return lanes_.choose(expected.holds, [&] { return load(expected.leaders); }, otherwise);
+    }
+    Value* is_plain = expected.holds;
+    for (const auto& [segment, leader] : llvm::enumerate(expected.leaders)) {
+      const Span span = pattern_.span(segment);
+      is_plain = both(is_plain, guards_.contains(first_, {root_, leader, span.start}, span.bytes));
+    }
+    if (!can_blend() && !can_mask()) is_plain = both(is_plain, is_full());
+    return lanes_.choose(is_plain, [&] { return store(expected.leaders); }, otherwise);
   }
 
-  Values bases_at(llvm::ArrayRef<Value*> leaders) {
+  Value* both(Value* a, Value* b) {
+    if (a == builder_.getTrue()) return b;
+    return b == builder_.getTrue() ? a : builder_.CreateAnd(a, b);
+  }
+
+  Value* is_full() { return builder_.CreateICmpEQ(lanes_.mask, lanes_.full_mask()); }
+  bool is_rows() const { return group_.fields.size() == 1 && pattern_.is_contiguous(); }
+
+  bool can_blend() const {
+    return is_rows() && pattern_.shape.leaders() == 1 && is_workers_own(group_.address.root);
+  }
+
+  bool can_mask() const {
+    return is_rows() && lanes_.unit.has_masked_moves &&
+           (pattern_.element_bytes >= 4 || lanes_.unit.has_mask_registers);
+  }
+
+  Values load(llvm::ArrayRef<Value*> leaders) {
     Values bases;
-    for (Value* leader : leaders) {
-      bases.push_back(builder_.CreatePtrAdd(lanes_.scalar(group_.address.root), leader));
+    std::int64_t slot = 0;
+    for (const auto& [segment, leader] : llvm::enumerate(leaders)) {
+      const Span span = pattern_.span(segment);
+      Value* start = guards_.readable(first_, {root_, leader, span.start}, span.bytes, slot);
+      bases.push_back(create_address(builder_, {.root = start, .constant = -span.start}));
+      slot += static_cast<std::int64_t>(llvm::alignTo(span.bytes, 8));
     }
-    return bases;
+    return load_pattern(lanes_, pattern_, bases);
   }
 
-  bool is_one_row() const { return fields_.size() == 1 && pattern_.is_contiguous(); }
-
-  // Whether every lane's address is valid, given that some lane's is.
-  bool is_within_slack() const {
-    const auto offsets = llvm::ArrayRef(pattern_.shape.offsets).take_front(lanes_.width);
-    const auto [low, high] = std::minmax_element(offsets.begin(), offsets.end());
-    return is_workers_own(group_.address.root) && pattern_.shape.leaders() == 1 &&
-           static_cast<std::uint64_t>(*high) - static_cast<std::uint64_t>(*low) <= memory_slack;
+  Values store(llvm::ArrayRef<Value*> leaders) {
+    Values bases;
+    for (Value* leader : leaders) bases.push_back(builder_.CreatePtrAdd(root_, leader));
+    if (can_blend() && !lanes_.is_full()) {
+      Value* old = load_pattern(lanes_, pattern_, bases).front();
+      // LLVM would otherwise turn this back into a masked store.
+      llvm::cast<llvm::LoadInst>(old)->setVolatile(true);
+      store_pattern(lanes_, pattern_, bases, {lanes_.blend(lanes_.mask, stored_.front(), old)});
+      return {};
+    }
+    // Masked stores are slow on some CPUs, even when all lanes are on.
+    return lanes_.choose(
+        can_mask() ? is_full() : builder_.getTrue(),
+        [&] {
+          store_pattern(lanes_, pattern_, bases, stored_);
+          return Values{};
+        },
+        [&] { return store_masked(bases); });
   }
 
-  Values move_pattern(llvm::ArrayRef<Value*> bases) {
-    if (is_load_) return load_pattern(lanes_, pattern_, bases);
-    store_pattern(lanes_, pattern_, bases, stored_);
-    return {};
-  }
-
-  Values store_by_blending(llvm::ArrayRef<Value*> bases) {
-    Value* old = load_pattern(lanes_, pattern_, bases).front();
-    // LLVM would otherwise turn this back into a masked store.
-    llvm::cast<llvm::LoadInst>(old)->setVolatile(true);
-    store_pattern(lanes_, pattern_, bases, {lanes_.blend(lanes_.mask, stored_.front(), old)});
-    return {};
-  }
-
-  Values move_masked(llvm::ArrayRef<Value*> bases) {
+  Values store_masked(llvm::ArrayRef<Value*> bases) {
     const unsigned segment = pattern_.shape.segment;
-    auto* type = llvm::FixedVectorType::get(pattern_.element, segment);
     Value* active = lanes_.to_conditions(lanes_.mask, pattern_.element);
-    Values loaded;
     for (const auto& [index, base] : llvm::enumerate(bases)) {
-      const auto part = [&, first = index * segment](Value* vector) {
-        return builder_.CreateShuffleVector(vector, llvm::createSequentialMask(first, segment, 0));
-      };
-      Value* pointer = create_address(builder_, {.root = base, .constant = fields_.front()});
-      if (is_load_) {
-        loaded.push_back(builder_.CreateMaskedLoad(type, pointer, llvm::Align(1), part(active),
-                                                   llvm::Constant::getNullValue(type)));
-      } else {
-        builder_.CreateMaskedStore(part(stored_.front()), pointer, llvm::Align(1), part(active));
-      }
+      const auto part = llvm::createSequentialMask(index * segment, segment, 0);
+      Value* pointer = create_address(builder_, {.root = base, .constant = group_.fields.front()});
+      Value* values = builder_.CreateShuffleVector(stored_.front(), part);
+      builder_.CreateMaskedStore(values, pointer, llvm::Align(1),
+                                 builder_.CreateShuffleVector(active, part));
     }
-    if (!is_load_) return {};
-    return {concatenate(builder_, loaded)};
-  }
-
-  Values gather(Value* offsets) {
-    llvm::Type* type = lanes_.vector_type(pattern_.element);
-    Value* root = create_address(
-        builder_, {.root = lanes_.scalar(group_.address.root), .constant = fields_.front()});
-    return {builder_.CreateMaskedGather(type, builder_.CreatePtrAdd(root, offsets), llvm::Align(1),
-                                        lanes_.to_conditions(lanes_.mask, pattern_.element),
-                                        llvm::Constant::getNullValue(type))};
+    return {};
   }
 
   Values move_lane_by_lane(Value* offsets) {
-    if (is_load_ && lanes_.unit.has_fast_gather && has_one_root_ && fields_.size() == 1 &&
-        pattern_.element_bytes >= 4 && !first_.isAtomic()) {
-      return gather(offsets);
-    }
     Values inputs = stored_;
     inputs.push_back(offsets);
-    if (!has_one_root_) inputs.push_back(lanes_.vector(group_.address.root));
+    if (!root_) inputs.push_back(lanes_.vector(group_.address.root));
     return lanes_.for_each_lane(inputs, [&](llvm::ArrayRef<Value*> lane) {
-      Value* root = has_one_root_ ? lanes_.scalar(group_.address.root) : lane.back();
-      Value* base = builder_.CreatePtrAdd(root, lane[stored_.size()]);
-      Values loaded;
-      for (const auto& [index, field] : llvm::enumerate(fields_)) {
-        Value* pointer = create_address(builder_, {.root = base, .constant = field});
-        llvm::Instruction* access = is_load_
-                                        ? insert_copy(builder_, first_, {pointer})
-                                        : insert_copy(builder_, first_, {lane[index], pointer});
-        if (fields_.size() > 1) llvm::setLoadStoreAlignment(access, llvm::Align(1));
-        if (is_load_) loaded.push_back(access);
+      Address at{root_ ? root_ : lane.back(), lane[stored_.size()]};
+      if (is_load_) return load_fields(at);
+      for (const auto& [index, member] : llvm::enumerate(group_.members)) {
+        at.constant = group_.fields[index];
+        Value* pointer = guards_.writable(*member, at, lanes_.current_lane());
+        copy_access({lane[index], pointer});
       }
-      return loaded;
+      return Values{};
     });
+  }
+
+  // One guard serves all of a lane's fields.
+  Values load_fields(Address at) {
+    const auto [low, high] = std::ranges::minmax(group_.fields);
+    at.constant = low;
+    Value* start = guards_.readable(first_, at, high - low + ir::accessed_bytes(first_));
+    Values loaded;
+    for (const std::int64_t field : group_.fields) {
+      loaded.push_back(
+          copy_access({create_address(builder_, {.root = start, .constant = field - low})}));
+    }
+    return loaded;
+  }
+
+  Value* copy_access(llvm::ArrayRef<Value*> operands) {
+    llvm::Instruction* access = insert_copy(builder_, first_, operands);
+    if (!access->isAtomic()) llvm::setLoadStoreAlignment(access, llvm::Align(1));
+    return access;
   }
 
   Lanes& lanes_;
   llvm::IRBuilder<>& builder_;
+  Guards& guards_;
   const AccessGroup& group_;
   llvm::Instruction& first_;
   bool is_load_;
-  bool has_one_root_;
+  Value* root_;  ///< Null if the lanes' roots differ.
   Value* offset_;
-  llvm::ArrayRef<std::int64_t> fields_;
   Pattern pattern_;
   Values stored_;
 };
 
 }  // namespace
 
-void widen_accesses(Lanes& lanes, const AccessGroup& group) { AccessWidener(lanes, group).widen(); }
+void widen_accesses(Lanes& lanes, Guards& guards, const AccessGroup& group) {
+  AccessWidener(lanes, guards, group).widen();
+}
 
 }  // namespace crosswarp::cpu

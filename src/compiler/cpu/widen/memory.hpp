@@ -1,13 +1,14 @@
 #pragma once
 
 #include "compiler/cpu/widen/access_groups.hpp"
+#include "compiler/cpu/widen/guards.hpp"
 #include "compiler/cpu/widen/lanes.hpp"
 
 namespace crosswarp::cpu {
 
 // Widens a group of loads or stores, in the cheapest way that its addresses allow: as scalars,
 // as vector moves, as vector moves after a test of their likely shape, or lane by lane.
-// Inactive lanes never touch device memory.
-void widen_accesses(Lanes& lanes, const AccessGroup& group);
+// The guards make any read safe, so a vector load needs no mask.
+void widen_accesses(Lanes& lanes, Guards& guards, const AccessGroup& group);
 
 }  // namespace crosswarp::cpu

@@ -101,6 +101,12 @@ Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> vectors)
   return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(builder, vectors);
 }
 
+Span Pattern::span(unsigned segment) const {
+  const auto positions = accessed(*this, segment * shape.segment, shape.segment);
+  const std::int64_t first = positions.begin()->first;
+  return {first * element_bytes, (positions.rbegin()->first + 1 - first) * element_bytes};
+}
+
 bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit) {
   if (!is_regular(pattern)) return false;
   const unsigned count = lanes_per_register(pattern, unit);

@@ -1,10 +1,16 @@
 // Accesses whose lanes are at constant distances from each other, as vector moves and shuffles.
-// All lanes must be active: these read between the lanes' addresses too, though never beyond them.
+// They ignore the mask. Loads read between the lanes' addresses too, though never beyond them.
 #pragma once
 
 #include "compiler/cpu/widen/lanes.hpp"
 
 namespace crosswarp::cpu {
+
+/// In bytes, from a segment's base.
+struct Span {
+  std::int64_t start;
+  std::int64_t bytes;
+};
 
 /// Lane l's field f is at `bases[l / segment] + shape.from_leader(l) + fields[f]`, in bytes.
 struct Pattern {
@@ -14,6 +20,7 @@ struct Pattern {
   std::int64_t element_bytes = 0;
 
   bool is_contiguous() const { return shape.has_stride(element_bytes); }
+  Span span(unsigned segment) const;
 };
 
 /// Whether vector moves would beat one move for each lane.

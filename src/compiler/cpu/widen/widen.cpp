@@ -22,11 +22,13 @@ struct Inbox {
 
 class Widener {
  public:
-  Widener(llvm::Function& thread, llvm::Function& warp, unsigned width, const VectorUnit& unit)
+  Widener(llvm::Function& thread, llvm::Function& warp, unsigned width, const VectorUnit& unit,
+          const Variant& variant)
       : analysis_(thread, width),
         groups_(thread, analysis_),
         versions_(analysis_),
         lanes_(analysis_, unit, warp),
+        guards_(lanes_, thread, variant),
         builder_(lanes_.builder) {
     for (llvm::Argument& argument : thread.args()) {
       lanes_.define(&argument, {.leaders = {warp.getArg(argument.getArgNo())}});
@@ -34,9 +36,10 @@ class Widener {
     for (const Region& region : analysis_.control().regions()) make_inbox(region);
   }
 
-  void run() {
+  std::vector<FaultSite> run() {
     emit_region(analysis_.control().root(), lanes_.full_mask());
     builder_.CreateRetVoid();
+    return guards_.take_sites();
   }
 
  private:
@@ -196,9 +199,9 @@ class Widener {
   void emit_instruction(llvm::Instruction& instruction) {
     if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
       const AccessGroup& group = groups_.group_of(instruction);
-      if (group.place() == &instruction) widen_accesses(lanes_, group);
+      if (group.place() == &instruction) widen_accesses(lanes_, guards_, group);
     } else if (ir::address_operand(instruction)) {
-      widen_atomic(lanes_, instruction);
+      widen_atomic(lanes_, guards_, instruction);
     } else if (llvm::isa<llvm::FenceInst>(instruction)) {
       insert_copy(builder_, instruction, {});
     } else if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
@@ -271,6 +274,7 @@ class Widener {
   AccessGroups groups_;
   Versions versions_;
   Lanes lanes_;
+  Guards guards_;
   llvm::IRBuilder<>& builder_;
   llvm::DenseMap<const Region*, Inbox> inboxes_;
   bool may_be_full_ = true;
@@ -278,12 +282,14 @@ class Widener {
 
 }  // namespace
 
-llvm::Function& widen(llvm::Function& thread, unsigned width, const VectorUnit& unit) {
+Widened widen(llvm::Function& thread, unsigned width, const VectorUnit& unit,
+              const Variant& variant) {
   llvm::Function& warp = *llvm::Function::Create(thread.getFunctionType(), thread.getLinkage(),
                                                  "warp", thread.getParent());
-  Widener(thread, warp, width, unit).run();
+  warp.setAttributes(thread.getAttributes());
+  Widened widened{&warp, Widener(thread, warp, width, unit, variant).run()};
   thread.eraseFromParent();
-  return warp;
+  return widened;
 }
 
 }  // namespace crosswarp::cpu

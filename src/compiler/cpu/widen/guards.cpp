@@ -1,0 +1,187 @@
+#include "compiler/cpu/widen/guards.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "compiler/cpu/prepare/memory_layout.hpp"
+#include "compiler/cpu/thread_function.hpp"
+#include "compiler/cpu/widen/guard_routines.hpp"
+#include "compiler/ir/memory_objects.hpp"
+#include "compiler/ir/refusal.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+
+std::uint64_t least_bytes(const Value* object) {
+  if (const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object)) {
+    return array->getDataLayout().getTypeAllocSize(array->getValueType());
+  }
+  return llvm::cast<llvm::Argument>(object)->getDereferenceableBytes();
+}
+
+std::string source_name(const Value& array) {
+  const std::string name = llvm::demangle(array.getName());
+  return name.substr(name.rfind(':') + 1);
+}
+
+}  // namespace
+
+Guards::Guards(Lanes& lanes, llvm::Function& thread, const Variant& variant)
+    : lanes_(lanes),
+      builder_(lanes.builder),
+      thread_(thread),
+      variant_(variant),
+      temporary_(lanes.new_variable(builder_.getInt64Ty())) {
+  temporary_->setAlignment(llvm::Align(16));
+  for (llvm::Argument& buffer : llvm::drop_end(thread.args(), context_size)) {
+    if (ir::uses_of(buffer).escapes) escaped_.push_back(&buffer);
+  }
+  for (llvm::GlobalVariable& array : thread.getParent()->globals()) {
+    if (ir::uses_of(array).escapes) escaped_.push_back(&array);
+  }
+}
+
+llvm::SmallVector<Value*, 2> Guards::objects_of(Instruction& access) const {
+  llvm::SmallVector<const Value*, 2> sources;
+  llvm::getUnderlyingObjects(*ir::address_operand(access), sources, nullptr, 0);
+  llvm::SmallSetVector<Value*, 2> objects;
+  for (const Value* source : sources) {
+    if (llvm::isa<llvm::Argument, llvm::GlobalVariable>(source)) {
+      objects.insert(const_cast<Value*>(source));
+    } else {
+      objects.insert_range(escaped_);
+    }
+  }
+  objects.remove_if([&](const Value* object) {
+    const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object);
+    return array && array->isConstant() && !llvm::isa<llvm::LoadInst>(access);
+  });
+  return objects.takeVector();
+}
+
+Guards::Extent Guards::extent_of(Value* object) {
+  Value* zero = builder_.getInt64(0);
+  const auto* buffer = llvm::dyn_cast<llvm::Argument>(object);
+  if (!buffer) return {zero, builder_.getInt64(least_bytes(object))};
+  const auto field = [&](std::size_t offset) {
+    return load_invariant(builder_, builder_.getInt64Ty(),
+                          lanes_.scalar(context(thread_, Context::buffers)),
+                          buffer->getArgNo() * sizeof(Buffer) + offset);
+  };
+  Value* after = field(offsetof(Buffer, bytes));
+  if (!variant_.reversed_views) return {zero, after};
+  Value* before = field(offsetof(Buffer, bytes_before));
+  return {before, builder_.CreateAdd(before, after)};
+}
+
+Value* Guards::distance(Value* object, const Address& at) {
+  llvm::Type* type = builder_.getInt64Ty();
+  Value* bytes = at.offset ? builder_.CreateSExt(at.offset, type) : builder_.getInt64(0);
+  if (Value* start = lanes_.scalar(object); start != at.root) {
+    bytes = builder_.CreateAdd(bytes, builder_.CreateSub(builder_.CreatePtrToInt(at.root, type),
+                                                         builder_.CreatePtrToInt(start, type)));
+  }
+  return builder_.CreateAdd(bytes, builder_.getInt64(at.constant));
+}
+
+bool Guards::is_surely_within(Value* object, const Address& at, std::int64_t bytes) {
+  const auto size = static_cast<std::int64_t>(least_bytes(object));
+  if (size == 0 || lanes_.scalar(object) != at.root) return false;
+  if (!at.offset) return at.constant >= 0 && at.constant + bytes <= size;
+  const llvm::KnownBits known = llvm::computeKnownBits(at.offset, thread_.getDataLayout());
+  return known.getSignedMinValue().sge(-at.constant) &&
+         known.getSignedMaxValue().sle(size - at.constant - bytes);
+}
+
+Value* Guards::contains(Instruction& access, const Address& at, std::int64_t bytes) {
+  if (at.root == lanes_.scalar(context(thread_, Context::sizes))) return builder_.getTrue();
+  Value* in_any = builder_.getFalse();
+  for (Value* object : objects_of(access)) {
+    if (is_surely_within(object, at, bytes)) return builder_.getTrue();
+    const Extent extent = extent_of(object);
+    Value* starts = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent.total,
+                                                   builder_.getInt64(bytes - 1));
+    Value* position = builder_.CreateAdd(distance(object, at), extent.before);
+    in_any = builder_.CreateOr(builder_.CreateICmpULT(position, starts), in_any);
+  }
+  return in_any;
+}
+
+Value* Guards::redirect(Value* is_within, const Address& at, std::int64_t slot,
+                        llvm::function_ref<void(Value*)> prepare_temporary) {
+  Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), builder_.getPtrTy());
+  return lanes_.choose(
+      is_within, [&]() -> Values { return {pointer}; },
+      [&]() -> Values {
+        Value* temporary = builder_.CreatePtrAdd(temporary_, builder_.getInt64(slot));
+        prepare_temporary(temporary);
+        return {temporary};
+      },
+      Lanes::nearly_always)[0];
+}
+
+Value* Guards::readable(Instruction& access, const Address& at, std::int64_t bytes,
+                        std::int64_t slot) {
+  return redirect(contains(access, at, bytes), at, slot, [&](Value* copy) {
+    reserve(slot + bytes);
+    const auto objects = objects_of(access);
+    Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), copy->getType());
+    Value* zero = builder_.getInt64(0);
+    if (objects.empty()) copy_within(builder_, {copy, pointer, bytes, zero, zero, true});
+    for (Value* object : objects) {
+      const Extent extent = extent_of(object);
+      copy_within(builder_,
+                  {copy, pointer, bytes, builder_.CreateAdd(distance(object, at), extent.before),
+                   extent.total, object == objects.front()});
+    }
+  });
+}
+
+Value* Guards::writable(Instruction& access, const Address& at, Value* lane) {
+  const std::int64_t bytes = ir::accessed_bytes(access);
+  return redirect(contains(access, at, bytes), at, 0, [&](Value* temporary) {
+    reserve(bytes);
+    builder_.CreateStore(llvm::Constant::getNullValue(ir::accessed_type(access)), temporary);
+    report(access, at, lane);
+  });
+}
+
+void Guards::reserve(std::int64_t bytes) {
+  const std::uint64_t words = llvm::divideCeil(bytes, 8);
+  if (words * 8 > thread_.getDataLayout().getTypeAllocSize(temporary_->getAllocatedType())) {
+    temporary_->setAllocatedType(llvm::ArrayType::get(builder_.getInt64Ty(), words));
+  }
+}
+
+void Guards::report(Instruction& access, const Address& at, Value* lane) {
+  const auto objects = objects_of(access);
+  // MLX's own layer norm writes before its private array, harmlessly on Apple's GPUs.
+  if (!objects.empty() && llvm::all_of(objects, is_private_array)) return;
+  FaultSite site{.location = ir::location_of(access), .element_bytes = ir::accessed_bytes(access)};
+  Value* offset = builder_.getInt64(0);
+  if (objects.size() == 1) {
+    offset = distance(objects.front(), at);
+    if (const auto* buffer = llvm::dyn_cast<llvm::Argument>(objects.front())) {
+      site.parameter = buffer->getArgNo();
+    } else {
+      site.array = source_name(*objects.front());
+      site.array_bytes = least_bytes(objects.front());
+    }
+  }
+  const auto given = [&](Context which) { return lanes_.scalar(context(thread_, which)); };
+  Value* first = builder_.CreateMul(given(Context::warp), builder_.getInt32(lanes_.width));
+  record_fault(builder_, given(Context::fault),
+               {offset, builder_.getInt32(sites_.size()),
+                builder_.CreateAdd(first, builder_.CreateTrunc(lane, first->getType())),
+                given(Context::group_x), given(Context::group_y), given(Context::group_z)});
+  sites_.push_back(std::move(site));
+}
+
+}  // namespace crosswarp::cpu

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/widen/lanes.hpp"
+#include "core/cpu_abi.hpp"
+
+namespace crosswarp::cpu {
+
+// Keeps each access within the array that its pointer came from, or within one of those that it
+// may have come from. Shipped kernels read out of range and discard the value, so a read gives
+// zeros there. A write is dropped, and recorded as a fault unless the array is a private one.
+//
+// `access` is the thread's instruction, and `at` one scalar address in the warp's code.
+class Guards {
+ public:
+  /// The most bytes that the pointers from `readable` may cover at once.
+  static constexpr std::int64_t max_span = 16 << 10;
+
+  Guards(Lanes& lanes, llvm::Function& thread, const Variant& variant);
+
+  llvm::Value* contains(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+
+  /// `at`, or else a copy that has zeros for what is out of range, `slot` bytes into a temporary.
+  llvm::Value* readable(llvm::Instruction& access, const Address& at, std::int64_t bytes,
+                        std::int64_t slot = 0);
+
+  /// `at`, or else a temporary that holds zeros.
+  llvm::Value* writable(llvm::Instruction& access, const Address& at, llvm::Value* lane);
+
+  std::vector<FaultSite> take_sites() { return std::move(sites_); }
+
+ private:
+  struct Extent {
+    llvm::Value* before;
+    llvm::Value* total;
+  };
+
+  llvm::SmallVector<llvm::Value*, 2> objects_of(llvm::Instruction& access) const;
+  Extent extent_of(llvm::Value* object);
+  llvm::Value* distance(llvm::Value* object, const Address& at);
+  bool is_surely_within(llvm::Value* object, const Address& at, std::int64_t bytes);
+  llvm::Value* redirect(llvm::Value* is_within, const Address& at, std::int64_t slot,
+                        llvm::function_ref<void(llvm::Value*)> prepare_temporary);
+  void reserve(std::int64_t bytes);
+  void report(llvm::Instruction& access, const Address& at, llvm::Value* lane);
+
+  Lanes& lanes_;
+  llvm::IRBuilder<>& builder_;
+  llvm::Function& thread_;
+  const Variant& variant_;
+  llvm::SmallVector<llvm::Value*> escaped_;
+  llvm::AllocaInst* temporary_;
+  std::vector<FaultSite> sites_;
+};
+
+}  // namespace crosswarp::cpu
