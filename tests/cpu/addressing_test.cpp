@@ -74,6 +74,17 @@ TEST(Addressing, StridedStoresLeaveTheGapsAlone) {
   }
 }
 
+TEST(Addressing, EachThreadMayWalkThroughItsOwnChunk) {
+  const Array y = Array::zeros({50 * 96}, Dtype::int32);
+  metal_function(R"(
+    kernel void reverse(device const int* x, device int* y, uint i [[thread_position_in_grid]]) {
+      int own[96];
+      for (int k = 0; k < 96; ++k) own[k] = x[96 * i + k];
+      for (int k = 0; k < 96; ++k) y[96 * i + k] = own[95 - k];
+    })")({iota<int>({50 * 96}), y}, {.total_threads = 50});
+  for (int i = 0; i < 50 * 96; ++i) ASSERT_EQ(y.elements<int>()[i], i / 96 * 96 + 95 - i % 96);
+}
+
 TEST(Addressing, BuffersThatAreTheSameArrayKeepProgramOrder) {
   const Array x = iota<int>({128});
   metal_function(R"(

@@ -60,6 +60,12 @@ TEST(CodeShape, VectorElementsAreMovedTogether) {
               Not(loads_single_lanes));
 }
 
+TEST(CodeShape, AThreadsOwnChunkIsReadInVectors) {
+  EXPECT_THAT(
+      code_of("float sum = 0; for (uint k = 0; k < 64; ++k) sum += x[64 * i + k]; y[i] = sum;"),
+      ContainsRegex("load <[48] x float>"));
+}
+
 TEST(CodeShape, IndicesThatUsuallyStepByOneHaveAVectorPath) {
   EXPECT_THAT(code_of("y[i] = x[i / n * 7 + i % n];"), HasSubstr("load <32 x float>"));
   EXPECT_THAT(code_of("y[i] = x[min(i + 1, n - 1)];"),

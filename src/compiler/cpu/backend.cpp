@@ -22,6 +22,7 @@
 #include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
 #include "compiler/ir/simplify.hpp"
+#include "compiler/ir/unroll.hpp"
 #include "core/limits.hpp"
 
 namespace crosswarp::cpu {
@@ -122,6 +123,10 @@ class Pipeline {
     llvm::Function& thread = bind_positions(kernel, variant, plan_.width);
     target_.adopt(thread);
     ir::tidy(thread, passes_);
+    if (lowered.traits.has_loops) {
+      passes_.run(thread, "loop-simplify,lcssa");
+      ir::unroll_sequential_loops(thread);
+    }
     ir::simplify(thread, passes_);
     ir::step_done(thread, "binding positions");
 

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -13,6 +13,7 @@
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "compiler/ir/intrinsics.hpp"
+#include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::ir {
 namespace {
@@ -23,39 +24,66 @@ constexpr unsigned enabling_budget = 400;
 // An array with more bytes than this would not stay in registers anyway.
 constexpr unsigned promotable_bytes = 64;
 
-bool gains_from_constant_index(const llvm::Instruction& instruction) {
-  if (intrinsic_called(instruction) == Intrinsic::shuffle) return true;
-  const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+bool gains_from_constant_index(const llvm::Instruction* instruction) {
+  if (intrinsic_called(*instruction) == Intrinsic::shuffle) return true;
+  const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(instruction);
   if (!element || element->hasAllConstantIndices()) return false;
   const llvm::Value* object = llvm::getUnderlyingObject(element);
   // In a function that is yet to be inlined, a private array arrives as an argument.
   if (llvm::isa<llvm::Argument>(object)) return object->getType()->getPointerAddressSpace() == 0;
   const auto* array = llvm::dyn_cast<llvm::AllocaInst>(object);
   if (!array) return false;
-  const auto size = array->getAllocationSize(instruction.getDataLayout());
+  const auto size = array->getAllocationSize(instruction->getDataLayout());
   return size && size->getFixedValue() <= promotable_bytes;
 }
 
-bool is_worth_unrolling(const llvm::Loop& loop, std::uint64_t trips) {
-  std::uint64_t size = 0;
-  unsigned budget = plain_budget;
-  for (const llvm::BasicBlock* block : loop.blocks()) {
-    for (const llvm::Instruction& instruction : *block) {
-      // A barrier costs far more than the loop around it, and each copy is one more state.
-      if (intrinsic_called(instruction) == Intrinsic::barrier) return false;
-      if (gains_from_constant_index(instruction)) budget = enabling_budget;
-      if (!llvm::isa<llvm::PHINode, llvm::CastInst, llvm::GetElementPtrInst, llvm::BranchInst,
-                     llvm::LifetimeIntrinsic>(instruction)) {
-        ++size;
-      }
-    }
+auto instructions_in(const llvm::Loop& loop) {
+  llvm::SmallVector<llvm::Instruction*> instructions;
+  for (llvm::BasicBlock* block : loop.blocks()) {
+    llvm::append_range(instructions, llvm::make_pointer_range(*block));
   }
-  return trips == 1 || size * trips <= budget;
+  return instructions;
 }
 
-}  // namespace
+std::uint64_t size_of(const llvm::Loop& loop) {
+  std::uint64_t size = 0;
+  for (const llvm::Instruction* instruction : instructions_in(loop)) {
+    // A barrier costs far more than the loop around it, and each copy is one more state.
+    if (intrinsic_called(*instruction) == Intrinsic::barrier) return enabling_budget;
+    size += !llvm::isa<llvm::PHINode, llvm::CastInst, llvm::GetElementPtrInst, llvm::BranchInst,
+                       llvm::LifetimeIntrinsic>(instruction);
+  }
+  return size;
+}
 
-bool unroll_small_loops(llvm::Function& function) {
+unsigned copies_if_small(const llvm::Loop& loop, unsigned trips, llvm::ScalarEvolution&) {
+  const bool enables = llvm::any_of(instructions_in(loop), gains_from_constant_index);
+  const bool fits = size_of(loop) * trips <= (enables ? enabling_budget : plain_budget);
+  return trips == 1 || fits ? trips : 0;
+}
+
+unsigned copies_if_sequential(const llvm::Loop& loop, unsigned trips,
+                              llvm::ScalarEvolution& evolution) {
+  const bool is_sequential = llvm::any_of(instructions_in(loop), [&](llvm::Instruction* access) {
+    llvm::Value* pointer = llvm::getLoadStorePointerOperand(access);
+    if (!pointer || llvm::isa_and_nonnull<llvm::AllocaInst>(object_of(pointer))) return false;
+    const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(
+        evolution.getTruncateExpr(evolution.removePointerBase(evolution.getSCEV(pointer)),
+                                  llvm::Type::getInt32Ty(access->getContext())));
+    return walk && walk->getLoop() == &loop &&
+           walk->getStepRecurrence(evolution) ==
+               evolution.getConstant(walk->getType(), accessed_bytes(*access));
+  });
+  for (const unsigned copies : {8, 4}) {
+    if (is_sequential && trips % copies == 0 && size_of(loop) * copies <= plain_budget)
+      return copies;
+  }
+  return 0;
+}
+
+using Policy = unsigned (*)(const llvm::Loop&, unsigned trips, llvm::ScalarEvolution&);
+
+bool unroll_innermost_loops(llvm::Function& function, Policy copies_of) {
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   llvm::AssumptionCache assumptions(function);
@@ -71,13 +99,23 @@ bool unroll_small_loops(llvm::Function& function) {
   for (llvm::Loop* loop : innermost) {
     if (!loop->isLoopSimplifyForm() || !loop->isLoopExiting(loop->getLoopLatch())) continue;
     const unsigned trips = evolution.getSmallConstantTripCount(loop, loop->getLoopLatch());
-    if (trips == 0 || !is_worth_unrolling(*loop, trips)) continue;
     llvm::UnrollLoopOptions options{};
-    options.Count = trips;
+    options.Count = trips == 0 ? 0 : copies_of(*loop, trips, evolution);
+    if (options.Count == 0) continue;
     changed |= llvm::UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions,
-                                &costs, &remarks, true) == llvm::LoopUnrollResult::FullyUnrolled;
+                                &costs, &remarks, true) != llvm::LoopUnrollResult::Unmodified;
   }
   return changed;
+}
+
+}  // namespace
+
+bool unroll_small_loops(llvm::Function& function) {
+  return unroll_innermost_loops(function, copies_if_small);
+}
+
+void unroll_sequential_loops(llvm::Function& function) {
+  unroll_innermost_loops(function, copies_if_sequential);
 }
 
 }  // namespace crosswarp::ir

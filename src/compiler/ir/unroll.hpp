@@ -12,4 +12,8 @@ namespace crosswarp::ir {
 // Needs simplified loops in LCSSA form. Returns whether it unrolled any.
 bool unroll_small_loops(llvm::Function& function);
 
+// Partly unrolls the counted loops in which a thread walks through consecutive elements, so that
+// several of them can be moved at once. It needs the same form.
+void unroll_sequential_loops(llvm::Function& function);
+
 }  // namespace crosswarp::ir
