@@ -85,6 +85,34 @@ TEST(Addressing, EachThreadMayWalkThroughItsOwnChunk) {
   for (int i = 0; i < 50 * 96; ++i) ASSERT_EQ(y.elements<int>()[i], i / 96 * 96 + 95 - i % 96);
 }
 
+template <class T>
+void expect_records_are_reversed(const char* type, int fields, int stride) {
+  const Array y = Array::zeros({70 * stride + 1}, dtype_of<T>());
+  metal_function(R"(
+    kernel void reverse(device const T* x, device T* y, uint i [[thread_position_in_grid]]) {
+      T record[FIELDS];
+      for (int k = 0; k < FIELDS; ++k) record[k] = x[STRIDE * i + k + 1];
+      for (int k = 0; k < FIELDS; ++k) y[STRIDE * i + k + 1] = record[FIELDS - 1 - k];
+    })",
+                 {.defines = {{"T", type},
+                              {"FIELDS", std::to_string(fields)},
+                              {"STRIDE", std::to_string(stride)}}})({iota<T>({70 * stride + 1}), y},
+                                                                    {.total_threads = 70});
+  for (int i = 0; i < 70 * stride; ++i) {
+    const int k = i % stride;
+    ASSERT_EQ(y.elements<T>()[i + 1], T(k < fields ? i - k + fields - k : 0))
+        << type << ' ' << fields << " of " << stride << " at " << i;
+  }
+}
+
+TEST(Addressing, RecordsOfAnySizeAndSpacingKeepTheirFields) {
+  for (const auto& [fields, stride] : {std::pair(2, 2), {3, 4}, {4, 4}, {4, 7}, {8, 8}, {8, 20}}) {
+    expect_records_are_reversed<std::uint8_t>("uchar", fields, stride);
+    expect_records_are_reversed<std::uint16_t>("ushort", fields, stride);
+    expect_records_are_reversed<float>("float", fields, stride);
+  }
+}
+
 TEST(Addressing, BuffersThatAreTheSameArrayKeepProgramOrder) {
   const Array x = iota<int>({128});
   metal_function(R"(

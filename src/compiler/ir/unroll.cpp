@@ -62,21 +62,27 @@ unsigned copies_if_small(const llvm::Loop& loop, unsigned trips, llvm::ScalarEvo
   return trips == 1 || fits ? trips : 0;
 }
 
+bool walks_by_one(llvm::Instruction& access, const llvm::Loop& loop,
+                  llvm::ScalarEvolution& evolution) {
+  llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+  if (!pointer || llvm::isa_and_nonnull<llvm::AllocaInst>(object_of(pointer))) return false;
+  llvm::Type* word = llvm::Type::getInt32Ty(access.getContext());
+  const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(
+      evolution.getTruncateExpr(evolution.removePointerBase(evolution.getSCEV(pointer)), word));
+  return walk && walk->getLoop() == &loop &&
+         walk->getStepRecurrence(evolution) == evolution.getConstant(word, accessed_bytes(access));
+}
+
+// Enough for 16 bytes where that fits: more would not stay in registers.
 unsigned copies_if_sequential(const llvm::Loop& loop, unsigned trips,
                               llvm::ScalarEvolution& evolution) {
-  const bool is_sequential = llvm::any_of(instructions_in(loop), [&](llvm::Instruction* access) {
-    llvm::Value* pointer = llvm::getLoadStorePointerOperand(access);
-    if (!pointer || llvm::isa_and_nonnull<llvm::AllocaInst>(object_of(pointer))) return false;
-    const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(
-        evolution.getTruncateExpr(evolution.removePointerBase(evolution.getSCEV(pointer)),
-                                  llvm::Type::getInt32Ty(access->getContext())));
-    return walk && walk->getLoop() == &loop &&
-           walk->getStepRecurrence(evolution) ==
-               evolution.getConstant(walk->getType(), accessed_bytes(*access));
-  });
-  for (const unsigned copies : {8, 4}) {
-    if (is_sequential && trips % copies == 0 && size_of(loop) * copies <= plain_budget)
-      return copies;
+  unsigned copies = 0;
+  for (llvm::Instruction* access : instructions_in(loop)) {
+    if (walks_by_one(*access, loop, evolution))
+      copies = std::max(copies, accessed_bytes(*access) < 4 ? 8U : 4U);
+  }
+  for (; copies >= 4; copies /= 2) {
+    if (trips % copies == 0 && size_of(loop) * copies <= plain_budget) return copies;
   }
   return 0;
 }

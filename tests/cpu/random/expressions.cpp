@@ -120,7 +120,7 @@ Expression guarded_read(Dice& dice, const Expression& index) {
               return at / 4 < input_size ? (m.input[at / 4] >> (at % 4 * 8)) & 0xff : 0;
             }};
   }
-  const Word count = dice.pick<Word>({1, 1, 1, 2, 3});
+  const Word count = dice.pick<Word>({1, 1, 1, 2, 3, 4});
   return {fmt::format("read_run<{}>(input, {})", count, index.text),
           [=, index = index.value](const Thread& t, const Memory& m) {
             const Word at = index(t, m);

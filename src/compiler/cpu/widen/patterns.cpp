@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/widen/records.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -127,6 +128,7 @@ bool is_worth_storing(const Pattern& pattern) {
 }
 
 Values load_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
+  if (Values records = load_records(lanes, pattern, bases); !records.empty()) return records;
   llvm::IRBuilder<>& builder = lanes.builder;
   const bool is_plain = pattern.is_contiguous() && pattern.fields.size() == 1;
   const unsigned count = is_plain ? pattern.shape.segment : lanes_per_register(pattern, lanes.unit);
@@ -156,6 +158,7 @@ Values load_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*>
 
 void store_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
                    llvm::ArrayRef<Value*> vectors) {
+  if (store_records(lanes, pattern, bases, vectors)) return;
   llvm::IRBuilder<>& builder = lanes.builder;
   Value* all = concatenate(builder, vectors);
   for (const auto& [segment, base] : llvm::enumerate(bases)) {

@@ -1,0 +1,17 @@
+// Patterns in which each lane has a record of neighbouring fields, as with a `float4`. General
+// shuffles would move these too, with about four times the instructions.
+#pragma once
+
+#include "compiler/cpu/widen/patterns.hpp"
+
+namespace crosswarp::cpu {
+
+/// Loads 16 bytes for each lane and transposes them, or unpacks narrow fields from 32-bit words.
+/// Returns nothing if the pattern suits neither.
+Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases);
+
+/// Returns false, and does nothing, unless the fields fill whole blocks of 16 bytes.
+bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases,
+                   llvm::ArrayRef<llvm::Value*> vectors);
+
+}  // namespace crosswarp::cpu
