@@ -141,11 +141,12 @@ def _mlx_zeros(shape: tuple[int, ...], name: str, element_bytes: int) -> Any:
     mx = sys.modules["mlx.core"]
     count = math.prod(shape)
     dtype = mx.bool_ if name == "bool" else getattr(mx, name)
-    block = mx.zeros(count + (2 * _SLACK + _ALIGNMENT) // element_bytes, dtype)
+    size = count * element_bytes
+    block = mx.zeros(size + 2 * _SLACK + _ALIGNMENT, mx.uint8)  # MLX fills bytes fastest.
     mx.eval(block)
     address = ctypes.addressof(ctypes.c_char.from_buffer(block))
-    start = (_SLACK + -address % _ALIGNMENT) // element_bytes
-    return block[start : start + count].reshape(shape)
+    start = _SLACK + -address % _ALIGNMENT
+    return block[start : start + size].view(dtype).reshape(shape)
 
 
 def _from_buffer(view: memoryview) -> Adapted:

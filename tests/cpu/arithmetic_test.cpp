@@ -103,6 +103,17 @@ TEST(Arithmetic, HalfAndBfloatRoundToNearestEvenAtEachStep) {
   }
 }
 
+TEST(Arithmetic, ConstantsAreFoldedInLittleEndianOrder) {
+  const Array out = Array::zeros({2}, Dtype::int32);
+  metal_function(R"(
+    constant half2 pair = as_type<half2>(0x40003c00);
+    kernel void k(device int* out) {
+      out[0] = as_type<uchar4>(0x01020304).x;
+      out[1] = int(pair.x);
+    })")({out}, {.total_threads = 1});
+  EXPECT_THAT(values_of<int>(out), testing::ElementsAre(4, 1));
+}
+
 TEST(Arithmetic, OverflowTestsThatLlvmRecognisesStillWork) {
   expect_for_all_pairs<unsigned>(
       "uint", "uint", "a != 0 && a * b / a != b", std::vector{0U, 3U, 65535U, 65536U, UINT_MAX},

@@ -50,6 +50,38 @@ TEST(Barriers, ATreeReductionSumsAGroupOf1024) {
               ElementsAre(1023 * 512, 1023 * 512 + 1024 * 1024));
 }
 
+TEST(Barriers, WhatAThreadWritesBeforeItLeavesIsThereAfterThem) {
+  int mark = 1000;
+  for (const char* leaves :
+       {"tid >= 40", "out[tid] != 0 || tid >= 40", "!(tid < 40 && out[0] == 0)"}) {
+    // Each case has its own value, since group memory keeps the last launch's.
+    const std::string write = "shared[tid] = " + std::to_string(++mark);
+    EXPECT_EQ(run(std::string("if (") + leaves + ") { " + write + R"(; return; }
+                  shared[tid] = 0;
+                  BARRIER;
+                  if (tid == 0) for (uint k = 0; k < 64; ++k) out[64] += shared[k];)",
+                  65, 64, 64)[64],
+              24 * mark)
+        << leaves;
+  }
+  for (const char* jump : {"return", "break"}) {
+    ++mark;
+    EXPECT_THAT(run(std::string(R"(
+      int sum = tid + )") +
+                        std::to_string(mark) + R"(;
+      for (uint half_size = size / 2; half_size > 0; half_size /= 2) {
+        if (tid >= half_size) { shared[tid] = sum; )" +
+                        jump + R"(; }
+        BARRIER;
+        sum += shared[tid + half_size];
+      }
+      if (tid == 0) out[0] = sum;)",
+                    1, 64, 64),
+                ElementsAre(2016 + 64 * mark))
+        << jump;
+  }
+}
+
 TEST(Races, AllWarpsReadGroupMemoryBeforeOneOverwritesIt) {
   EXPECT_THAT(run(R"(
     if (lane == 0) shared[warp] = warp + 1;
@@ -71,6 +103,17 @@ TEST(Races, AllWarpsReadGroupMemoryBeforeOneOverwritesIt) {
               Each(6));
 }
 
+TEST(Races, ASumMayOverwriteItsOwnTerms) {
+  EXPECT_THAT(run(R"(
+    shared[tid] = 1;
+    BARRIER;
+    int sum = simd_sum(shared[lane % 8]);
+    shared[lane % 8] = sum;
+    out[i] = sum;)",
+                  128, 128, 128),
+              Each(32));
+}
+
 TEST(Waiting, AWarpMayWaitForALaterOne) {
   EXPECT_THAT(run(R"(
     threadgroup atomic_int turn;
@@ -83,6 +126,15 @@ TEST(Waiting, AWarpMayWaitForALaterOne) {
     })",
                   1, 128, 128),
               ElementsAre(4321));
+}
+
+TEST(Waiting, AWarpMayWatchSeveralFlags) {
+  EXPECT_THAT(run(R"(
+    if (lane == 0) atomic_store_explicit(&atoms[warp], 1, relaxed);
+    for (uint next = 0; next < total / 32;) next += atomic_load_explicit(&atoms[next], relaxed);
+    if (tid == 0) out[4] = 9;)",
+                  5, 128, 128),
+              ElementsAre(1, 1, 1, 1, 9));
 }
 
 TEST(Waiting, AGroupMayWaitForAnEarlierOne) {
@@ -111,15 +163,14 @@ TEST(Waiting, LanesOfOneWarpMayTakeALockInTurn) {
 }
 
 TEST(Convergence, AWarpFunctionBeforeABreakSeesThatIterationsLanes) {
-  const auto out = run(R"(
-    while (true) {
-      if (simd_broadcast_first(lane % 5) == lane % 5) {
-        out[i] = simd_sum(1);
-        break;
-      }
-    })",
-                       32, 32, 32);
-  for (int lane = 0; lane < 32; ++lane) EXPECT_EQ(out[lane], lane % 5 < 2 ? 7 : 6);
+  for (const char* body : {"if (first == lane % 5) { out[i] = simd_sum(1); break; }",
+                           "if (first != lane % 5) continue; out[i] = simd_sum(1); break;"}) {
+    const auto out =
+        run(std::string("while (true) { uint first = simd_broadcast_first(lane % 5);") + body +
+                "} out[i] += 100 * simd_sum(1);",
+            32, 32, 32);
+    for (int lane = 0; lane < 32; ++lane) EXPECT_EQ(out[lane], lane % 5 < 2 ? 3207 : 3206) << body;
+  }
 }
 
 TEST(Convergence, AJumpIntoALoopIsFollowed) {

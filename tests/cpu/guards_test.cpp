@@ -91,6 +91,18 @@ TEST(Guards, EveryKindOfWriteIsChecked) {
   }
 }
 
+TEST(Guards, AnInputCannotBeWrittenThroughACast) {
+  const Array x = iota<int>({1});
+  const Kernel kernel = metal_function(R"(
+    kernel void k(device const int* x, device int* y, uint i [[thread_position_in_grid]]) {
+      device int* both[2] = {(device int*)x, y};
+      both[i % 2][0] = 5;
+    })");
+  EXPECT_THAT([&] { kernel({x, iota<int>({1})}, {.total_threads = 2}); },
+              throws<KernelFault>("wrote"));
+  EXPECT_THAT(values_of<int>(x), ElementsAre(0));
+}
+
 TEST(Guards, AWriteOutsideAPrivateArrayTouchesNothing) {
   for (const char* extra : {"", "thread int* kept[2] = {own, other}; kept[i % 2][0] += 0;"}) {
     const Array y = Array::zeros({64}, Dtype::int32);

@@ -35,6 +35,12 @@ TEST(Refusal, HugeArraysStateTheLimit) {
               throws<CompileError>(":1:", "4194304 bytes of group memory", "1048576"));
 }
 
+TEST(Refusal, AHugeConstantStatesTheLimit) {
+  EXPECT_THAT(compiling("constant int table[1 << 29] = {1};\n"
+                        "kernel void k(device int* x) { *x = table[*x]; }"),
+              throws<CompileError>("'table'", "2147483648 bytes", "67108864"));
+}
+
 TEST(Refusal, CallsThatMultiplyWithoutEndStateTheLimit) {
   EXPECT_THAT(compiling("template <int n> int grow(int x) { return grow<n - 1>(grow<n - 1>(x)); }\n"
                         "template <> int grow<0>(int x) { return x * x + 1; }\n"

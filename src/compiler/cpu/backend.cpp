@@ -56,11 +56,11 @@ void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
       make_atomics_plain(*kernel.getArg(accumulator.parameter));
     }
   }
-  if (!variant.constant_inputs) return;
+
   for (llvm::Argument& buffer : kernel.args()) {
     // Of a buffer that is written, `noalias` would also claim that barriers change nothing in it.
     if (lowered.signature.parameters[buffer.getArgNo()].written) continue;
-    buffer.addAttr(llvm::Attribute::NoAlias);
+    if (variant.constant_inputs) buffer.addAttr(llvm::Attribute::NoAlias);
     buffer.addAttr(llvm::Attribute::ReadOnly);
   }
 }

@@ -1,3 +1,8 @@
+// A flow graph forgets where code was written, and a warp that follows the graph alone may run it
+// too late. These passes add edges that are never taken, to hold such code in its place.
+//
+// They need the front end's own code, whose blocks are in source order and whose variables are in
+// memory.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -9,14 +14,16 @@ class Instruction;
 
 namespace crosswarp::ir {
 
+using InstructionTest = llvm::function_ref<bool(const llvm::Instruction&)>;
+
 // In `if (done) { simd_sum(x); break; }` the sum is over the lanes that leave in this iteration.
-// But its block cannot reach the loop's header, so in a flow graph it is outside the loop, and
-// would run once for all who left. This gives such blocks an edge back to the header that is never
-// taken. A lock released before a `break` needs the same, or its waiters would spin for ever.
-//
-// Needs the front end's own code, whose blocks are in source order and whose variables are in
-// memory.
-void keep_in_their_loops(llvm::Function& function,
-                         llvm::function_ref<bool(const llvm::Instruction&)> involves_other_lanes);
+// But its block cannot reach the loop's header, so it would run once, for all who left. A lock
+// that is released before a `break` is alike: its waiters would spin for ever.
+void keep_in_their_loops(llvm::Function& function, InstructionTest involves_other_lanes);
+
+// In `if (idle) { tile[i] = 0; return; } barrier();` the write comes before the barrier, although
+// no path leads from one to the other.
+void keep_before_barriers(llvm::Function& function, InstructionTest is_barrier,
+                          InstructionTest writes_shared_memory);
 
 }  // namespace crosswarp::ir

@@ -16,6 +16,8 @@
 namespace crosswarp::ir {
 namespace {
 
+constexpr std::uint64_t max_constant_bytes = 64 << 20;
+
 // Leaves nothing that could keep a function alive, or stop it being inlined or optimised.
 void internalize(llvm::Module& module, const llvm::Function& kernel) {
   for (llvm::GlobalObject& object : module.global_objects()) {
@@ -37,6 +39,13 @@ void check_globals(llvm::Module& module, const llvm::Function& kernel) {
     const std::string name = llvm::demangle(global.getName());
     if (global.isDeclaration()) {
       refuse(kernel, fmt::format("'{}' is declared but has no definition; give it a value", name));
+    }
+    if (const std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(global.getValueType());
+        bytes > max_constant_bytes) {
+      refuse(
+          kernel,
+          fmt::format("the constant '{}' has {} bytes, but the limit is {}; pass a buffer instead",
+                      name, bytes, max_constant_bytes));
     }
     for (const llvm::Instruction* access : uses_of(global).accesses) {
       if (llvm::isa<llvm::LoadInst>(access)) continue;

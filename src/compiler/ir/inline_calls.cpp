@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -59,6 +59,13 @@ void loop_tail_recursion(llvm::Function& function, Passes& passes) {
   if (!always_recurses) passes.run(function, "tailcallelim");
 }
 
+const llvm::Value* written_pointer(const llvm::Instruction& instruction) {
+  if (const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+    return copy->getRawDest();
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  return store ? store->getPointerOperand() : nullptr;
+}
+
 class Inliner {
  public:
   explicit Inliner(Passes& passes) : passes_(passes) {}
@@ -70,11 +77,7 @@ class Inliner {
     loop_tail_recursion(function, passes_);
     auto calls = calls_to_inline(function);
     for (const llvm::CallInst* call : calls) flattened_size(*call);
-    const auto cooperates = [&](const llvm::Instruction& each) { return is_cooperative(each); };
-    if (llvm::any_of(llvm::instructions(function), cooperates)) {
-      cooperative_.insert(&function);
-      keep_in_their_loops(function, cooperates);
-    }
+    hold_code_in_place(function);
     for (unsigned depth = 0; depth == 0 || !calls.empty(); ++depth) {
       if (depth == max_pointer_depth) refuse_recursion(*calls.front());
       std::uint64_t size = function.getInstructionCount();
@@ -96,11 +99,33 @@ class Inliner {
 
  private:
   static constexpr unsigned in_progress = ~0U;
+  static constexpr unsigned cooperates = 1, waits = 2, writes = 4;
 
-  bool is_cooperative(const llvm::Instruction& instruction) const {
+  // What an instruction does, itself or in a function that it calls.
+  unsigned effects_of(const llvm::Instruction& instruction) const {
+    const Intrinsic kind = intrinsic_called(instruction);
+    if (kind == Intrinsic::barrier) return waits;
+    if (kind == Intrinsic::warp_barrier) return waits | cooperates;
+    if (is_warp_operation(kind)) return cooperates;
+    if (instruction.isAtomic()) return cooperates | writes;
+    if (const llvm::Value* pointer = written_pointer(instruction)) {
+      return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer)) ? 0 : writes;
+    }
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    return instruction.isAtomic() || is_warp_operation(intrinsic_called(instruction)) ||
-           (call && cooperative_.contains(call->getCalledFunction()));
+    return call ? effects_.lookup(call->getCalledFunction()) : 0;
+  }
+
+  void hold_code_in_place(llvm::Function& function) {
+    unsigned all = 0;
+    for (const llvm::Instruction& each : llvm::instructions(function)) all |= effects_of(each);
+    effects_[&function] = all;
+    const auto has = [this](unsigned effect) {
+      return [this, effect](const llvm::Instruction& each) {
+        return (effects_of(each) & effect) != 0;
+      };
+    };
+    if (all & waits) keep_before_barriers(function, has(waits), has(writes));
+    if (all & cooperates) keep_in_their_loops(function, has(cooperates));
   }
 
   unsigned flattened_size(const llvm::CallInst& call) {
@@ -121,7 +146,7 @@ class Inliner {
 
   Passes& passes_;
   llvm::DenseMap<llvm::Function*, unsigned> sizes_;
-  llvm::DenseSet<const llvm::Function*> cooperative_;
+  llvm::DenseMap<const llvm::Function*, unsigned> effects_;
 };
 
 void check_remaining_call(const llvm::CallBase& call) {

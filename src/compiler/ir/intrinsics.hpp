@@ -27,7 +27,7 @@ enum class Intrinsic : std::uint8_t {
   barrier,
   yield,  ///< Made by the CPU back end alone: lets the group's other warps run.
   warp_barrier,
-  opaque_zero,  ///< Made by `keep_in_their_loops`. Only code generation may fold it.
+  opaque_zero,  ///< See convergence.hpp. Only code generation may fold it.
   ballot,
   shuffle,
   reduce,

@@ -16,6 +16,7 @@ class KernelTarget final : public clang::TargetInfo {
  public:
   KernelTarget() : TargetInfo(llvm::Triple("unknown-unknown-unknown")) {
     PointerWidth = PointerAlign = LongWidth = LongAlign = 64;
+    BigEndian = false;
     SuitableAlign = 128;
     SizeType = UnsignedLong;
     PtrDiffType = IntPtrType = IntMaxType = Int64Type = SignedLong;

@@ -204,11 +204,25 @@ Statement loop_statement(Dice& dice, Scope scope) {
           }};
 }
 
+// The first barrier keeps the write from racing with earlier reads.
+Statement farewell_statement(Dice& dice, const Scope& scope) {
+  const Expression test = random_condition(dice, scope, 2);
+  const Expression left = random_value(dice, scope, 1);
+  return {fmt::format("BARRIER; if {} {{ shared[index] = {}; return; }}\n", test.text, left.text),
+          [=](Flow& flow, Memory& m) {
+            for (const Thread* t :
+                 keep(flow, [&](const Thread& each) { return !test.value(each, m); })) {
+              m.shared[t->index] = left.value(*t, m);
+            }
+          }};
+}
+
 Statement random_statement(Dice& dice, Scope scope) {
   const Word kind = dice.below(16);
   if (kind < 2 && scope.uses_warps) return warp_statement(dice, scope);
   if (kind < 5 && scope.uses_groups && scope.is_uniform && dice.one_in(2)) {
-    return exchange_statement(dice, scope);
+    const Statement exchange = exchange_statement(dice, scope);
+    return dice.one_in(3) ? sequence(farewell_statement(dice, scope), exchange) : exchange;
   }
   if (kind < 8 || scope.depth++ == max_depth) return simple_statement(dice, scope);
   if (kind < 12) return if_statement(dice, scope);

@@ -39,23 +39,22 @@ bool derives_from(Value* value, Wanted wanted, Open open) {
   return false;
 }
 
-// A compare-exchange that retries with the value that it found depends on no other warp.
 bool polls(Instruction& instruction, const llvm::Loop& loop) {
-  if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
-    return loop.isLoopInvariant(exchange->getCompareOperand());
-  }
-  return instruction.isAtomic() || instruction.isVolatile();
+  if (llvm::isa<llvm::LoadInst>(instruction))
+    return instruction.isAtomic() || instruction.isVolatile();
+  // An update that moves on to another address, or retries with the value that it found, depends on
+  // no other warp.
+  if (!llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return false;
+  const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
+  return loop.isLoopInvariant(instruction.getOperand(0)) &&
+         (!exchange || loop.isLoopInvariant(exchange->getCompareOperand()));
 }
 
 // Any branch counts, not only an exit: it may set a flag that an exit tests.
 bool waits_on_memory(const llvm::Loop& loop) {
   return llvm::any_of(loop.blocks(), [&](llvm::BasicBlock* block) {
     return derives_from(
-        block->getTerminator(),
-        [&](Instruction& source) {
-          return polls(source, loop) && ir::address_operand(source) &&
-                 loop.isLoopInvariant(*ir::address_operand(source));
-        },
+        block->getTerminator(), [&](Instruction& source) { return polls(source, loop); },
         [&](Instruction& source) { return loop.contains(&source); });
   });
 }
@@ -104,9 +103,14 @@ llvm::SmallVector<Instruction*> unfenced_reads(Instruction& store, const Value* 
 
 // `s[i] += s[i + step]`: a thread that updates its own element in place overwrites nobody's input.
 bool updates_in_place(llvm::StoreInst& store, llvm::ArrayRef<Instruction*> reads) {
-  return llvm::all_of(reads,
-                      [&](Instruction* read) { return read->getParent() == store.getParent(); }) &&
-         llvm::any_of(reads, [&](Instruction* read) {
+  const auto is_just_before = [&](Instruction* read) {
+    if (read->getParent() != store.getParent()) return false;
+    for (; read && read != &store; read = read->getNextNode()) {
+      if (ir::is_warp_operation(ir::intrinsic_called(*read))) return false;
+    }
+    return true;
+  };
+  return llvm::all_of(reads, is_just_before) && llvm::any_of(reads, [&](Instruction* read) {
            return llvm::getLoadStorePointerOperand(read) == store.getPointerOperand();
          });
 }

@@ -26,6 +26,11 @@ std::uint64_t least_bytes(const Value* object) {
   return llvm::cast<llvm::Argument>(object)->getDereferenceableBytes();
 }
 
+bool is_read_only(const Value* object) {
+  const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object);
+  return array ? array->isConstant() : llvm::cast<llvm::Argument>(object)->onlyReadsMemory();
+}
+
 std::string source_name(const Value& array) {
   const std::string name = llvm::demangle(array.getName());
   return name.substr(name.rfind(':') + 1);
@@ -60,8 +65,7 @@ llvm::SmallVector<Value*, 2> Guards::objects_of(Instruction& access) const {
     }
   }
   objects.remove_if([&](const Value* object) {
-    const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object);
-    return array && array->isConstant() && !llvm::isa<llvm::LoadInst>(access);
+    return !llvm::isa<llvm::LoadInst>(access) && is_read_only(object);
   });
   return objects.takeVector();
 }
