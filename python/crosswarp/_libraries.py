@@ -11,9 +11,8 @@ from crosswarp._dtypes import buffer_dtype, dtype_name, imported
 from crosswarp._errors import LaunchError
 
 _ALIGNMENT = 64
-_SLACK = 256
 _MLX_MAX_COPIED_BYTES = 1 << 20
-_MLX_MAX_LENGTH = 2**31 - 1024  # MLX's lengths are 32-bit, and the slack must fit too.
+_MLX_MAX_LENGTH = 2**31 - 1024  # MLX's lengths are 32-bit, and the alignment must fit too.
 
 
 class Adapted(NamedTuple):
@@ -127,25 +126,23 @@ def allocate_results(
     """
     if to_result is not _to_mlx:
         return None
-    counts = [math.prod(shape) for shape, _, _ in wanted]
-    if not all(0 < count < _MLX_MAX_LENGTH for count in counts):
+    sizes = [math.prod(shape) * element_bytes for shape, _, element_bytes in wanted]
+    if not all(0 < size < _MLX_MAX_LENGTH for size in sizes):
         return None
-    total_bytes = sum(count * size for count, (_, _, size) in zip(counts, wanted, strict=True))
-    if total_bytes < _MLX_MAX_COPIED_BYTES or any(n < 0 for shape, _, _ in wanted for n in shape):
+    if sum(sizes) < _MLX_MAX_COPIED_BYTES or any(n < 0 for shape, _, _ in wanted for n in shape):
         return None
     return [_mlx_zeros(*output) for output in wanted]
 
 
 def _mlx_zeros(shape: tuple[int, ...], name: str, element_bytes: int) -> Any:
-    """Like our own arrays, it is aligned and has slack at both ends."""
+    """Like our own arrays, it is aligned."""
     mx = sys.modules["mlx.core"]
-    count = math.prod(shape)
     dtype = mx.bool_ if name == "bool" else getattr(mx, name)
-    size = count * element_bytes
-    block = mx.zeros(size + 2 * _SLACK + _ALIGNMENT, mx.uint8)  # MLX fills bytes fastest.
+    size = math.prod(shape) * element_bytes
+    block = mx.zeros(size + _ALIGNMENT, mx.uint8)  # MLX fills bytes fastest.
     mx.eval(block)
     address = ctypes.addressof(ctypes.c_char.from_buffer(block))
-    start = _SLACK + -address % _ALIGNMENT
+    start = -address % _ALIGNMENT
     return block[start : start + size].view(dtype).reshape(shape)
 
 

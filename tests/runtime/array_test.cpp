@@ -131,13 +131,13 @@ TEST(Array, ReshapeSharesContiguousElementsAndKeepsThemAlive) {
   EXPECT_THAT([&] { array.reshape({4}); }, throws<LaunchError>("(3, 2)", "(4)"));
 }
 
-TEST(Array, ReusedMemoryIsAlignedAndHasZeroedSlack) {
+TEST(Array, ReusedMemoryIsAlignedAndZeroed) {
   for (const std::int64_t size : {3, 5000, 300'000, 5'000'000}) {
     const void* dirty = Array::full({size + 200}, 255, Dtype::uint8).data();
     const Array array = Array::zeros({size}, Dtype::uint8);
     const auto* data = static_cast<const std::uint8_t*>(array.data());
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(data) % 64, 0U);
-    EXPECT_EQ(std::count(data - 256, data + size + 256, 0), size + 512);
+    EXPECT_EQ(std::count(data, data + size, 0), size);
     EXPECT_TRUE(size < 300'000 || data == dirty) << "a large buffer was not reused";
   }
 }

@@ -78,7 +78,7 @@ Block map_fresh(std::size_t bytes) {
 }  // namespace
 
 Allocation::Allocation(std::size_t bytes, Contents contents) {
-  const std::size_t padded = bytes + 2 * slack + alignment;
+  const std::size_t padded = bytes + alignment;
   bool is_fresh = false;
   if (bytes < min_mapped_bytes) {
     if (void* memory = std::malloc(padded)) block_ = {static_cast<std::byte*>(memory), padded};
@@ -90,11 +90,8 @@ Allocation::Allocation(std::size_t bytes, Contents contents) {
   if (block_.empty()) fail<Error>("out of memory: {} bytes could not be allocated", bytes);
 
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(block_.data()) % alignment;
-  usable_ = block_.subspan(skipped + slack, bytes);
-  if (is_fresh) return;
-  std::memset(data() - slack, 0, slack);
-  std::memset(data() + bytes, 0, slack);
-  if (contents == Contents::zeros) std::memset(data(), 0, bytes);
+  usable_ = block_.subspan(skipped, bytes);
+  if (!is_fresh && contents == Contents::zeros) std::memset(data(), 0, bytes);
 }
 
 void Allocation::release() noexcept {

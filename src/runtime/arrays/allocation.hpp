@@ -6,12 +6,10 @@
 
 namespace crosswarp {
 
-/// Owns host memory, aligned and with zeroed slack at both ends, because shipped kernels read a
-/// little beyond their buffers. Large allocations ask for huge pages, and are kept for reuse.
+/// Owns aligned host memory. Large allocations ask for huge pages, and are kept for reuse.
 class Allocation {
  public:
   static constexpr std::size_t alignment = 64;
-  static constexpr std::size_t slack = 256;
 
   enum class Contents : std::uint8_t { any, zeros };
 

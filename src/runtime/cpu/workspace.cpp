@@ -58,7 +58,7 @@ std::size_t Workspace::lay_out(std::byte* memory) {
   std::size_t used = 0;
   const auto take = [&](std::size_t bytes) {
     std::byte* start = memory ? memory + used : nullptr;
-    used += round_up(bytes, Allocation::alignment) + Allocation::slack;
+    used += round_up(bytes, Allocation::alignment);
     return start;
   };
   const std::span<const Binding> bindings = job_.launch.bindings;
