@@ -95,13 +95,15 @@ def test_write_outside_an_array_is_a_fault(crosswarp: Command, index: int) -> No
 def test_wild_pointer_is_a_fault(crosswarp: Command) -> None:
     Path("wild.metal").write_text("kernel void wild(constant ulong& at) { *(device int*)at = 1; }")
     message = crosswarp.error("run wild.metal at=8 --total-threads 1", status=1)
-    assert "kernel 'wild' crashed" in message
+    assert "kernel 'wild' wrote outside every array" in message
     assert "hint: " in message
 
 
 def test_fault_on_many_workers_is_reported_once(crosswarp: Command) -> None:
-    line = "run KERNELS --kernel axpy x=zeros:1e6 y=zeros:4e6 a=1 --total-threads 4e6"
-    assert crosswarp.error(line, status=1).count("past the end of 'x'") == 1
+    line = "run KERNELS --kernel axpy x=zeros:4e6 y=zeros:1e6 a=1 --total-threads 4e6"
+    message = crosswarp.error(line, status=1)
+    assert message.count("wrote y[1000000]") == 1
+    assert "in all: 3000000" in message
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,11 @@ namespace {
 using cpu::Layout;
 using cpu::Variant;
 
+// The first parameter is the one that is written.
 cpu::LaunchPlan plan(KernelTraits traits, LaunchSizes sizes, std::vector<Binding> bindings = {}) {
-  const LoweredKernel kernel{{}, std::move(traits), {}, {}};
+  LoweredKernel kernel{{}, std::move(traits), {}, {}};
+  kernel.signature.parameters.resize(bindings.size());
+  if (!bindings.empty()) kernel.signature.parameters.front().written = true;
   return cpu::plan_launch(kernel, {sizes, bindings, {}}, 4);
 }
 
@@ -34,16 +37,17 @@ KernelTraits seeing(bool groups, bool warps) {
 TEST(LaunchPlan, AKernelThatCannotSeeGroupsIsRegrouped) {
   for (const std::uint32_t group : {1, 7, 1024}) {
     EXPECT_EQ(plan({}, {{1000, 1, 1}, {group, 1, 1}}).variant,
-              (Variant{.group_size = {256, 1, 1}, .edge_groups = true}));
+              (Variant{.group_size = {256, 1, 1}, .edge_groups = true, .constant_inputs = true}));
   }
-  EXPECT_EQ(plan({}, {{4, 640, 1}, {1, 1, 1}}).variant, (Variant{.group_size = {4, 64, 1}}));
+  EXPECT_EQ(plan({}, {{4, 640, 1}, {1, 1, 1}}).variant,
+            (Variant{.group_size = {4, 64, 1}, .constant_inputs = true}));
   EXPECT_EQ(plan({}, {{1, 1, 999}, {1, 1, 1}}).sizes.groups, (Counts{1, 1, 4}));
 }
 
 TEST(LaunchPlan, OddRowsShareOneVariant) {
   for (const std::uint32_t row : {1, 5, 33, 1000}) {
     EXPECT_EQ(plan(seeing(true, true), {{1000, 3, 1}, {row, 1, 1}}).variant,
-              (Variant{.layout = Layout::line, .edge_groups = true}));
+              (Variant{.layout = Layout::line, .edge_groups = true, .constant_inputs = true}));
   }
 }
 
@@ -64,6 +68,16 @@ TEST(LaunchPlan, ABufferIsLargeByItsWholeSpan) {
   };
   EXPECT_FALSE(is_large({0, cpu::large_buffer_bytes - 1}));
   EXPECT_TRUE(is_large({cpu::large_buffer_bytes - 4, 4}));
+}
+
+TEST(LaunchPlan, InputsAreConstantUnlessTheyOverlapAnOutput) {
+  std::array<std::byte, 64> memory{};
+  const auto is_constant = [&](Extent input) {
+    const std::vector<Binding> bindings = {{memory.data(), {0, 32}}, {&memory[32], input}};
+    return plan({}, {{1, 1, 1}, {1, 1, 1}}, bindings).variant.constant_inputs;
+  };
+  EXPECT_TRUE(is_constant({0, 32}));
+  EXPECT_FALSE(is_constant({4, 32}));
 }
 
 TEST(LaunchPlan, TablesArePrivateOnlyIfSmallAndApart) {
