@@ -36,7 +36,7 @@ bool takes_dtype(const Parameter& parameter, Dtype dtype) {
 
 // Kernels often take packed data as bytes, which a conversion would destroy.
 std::string remedy_for_dtype(const Parameter& parameter) {
-  const std::string convert = "; convert it with astype()";
+  const char* convert = "; convert it with astype()";
   if (parameter.dtype != Dtype::uint8 && parameter.dtype != Dtype::int8) return convert;
   return fmt::format("{} or, if the kernel wants its raw bytes, pass a view of them as {}", convert,
                      name_of(*parameter.dtype));

@@ -22,7 +22,7 @@ Threads keep(Flow& flow, Test test) {
 }
 
 template <class Action>
-Statement for_each_thread(std::string text, Action action) {
+Statement for_each_thread(std::string text, const Action& action) {
   return {std::move(text), [=](Flow& flow, Memory& memory) {
             for (Thread* thread : flow.active) action(*thread, memory);
           }};
