@@ -138,8 +138,8 @@ class Pipeline {
     split_addresses(thread, variant.large_buffers ? 64 : 32);
     merge_private_arrays(thread, plan_.width);
     passes_.run(thread,
-                "early-cse,adce,unreachableblockelim,loop-mssa(licm<allowspeculation>),loop-"
-                "simplify,lcssa");
+                "early-cse,adce,unreachableblockelim,"
+                "loop-mssa(licm<allowspeculation>),loop-simplify,lcssa");
     ir::step_done(thread, "preparing");
     return thread;
   }

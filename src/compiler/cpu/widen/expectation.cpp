@@ -77,13 +77,7 @@ class Expecter {
       : lanes_(lanes), builder_(lanes.builder), holds_(builder_.getTrue()) {}
 
   Expectation expect(Value* value) {
-    if (const Shape shape = lanes_.shape(value); !shape.is_varying()) {
-      Values leaders;
-      for (unsigned lane = 0; lane < lanes_.width; lane += shape.segment) {
-        leaders.push_back(lanes_.scalar(value, lane));
-      }
-      return {holds_, leaders};
-    }
+    if (!lanes_.shape(value).is_varying()) return {holds_, lanes_.leaders(value)};
     for (const auto& [link, test] : chain_of(lanes_, value)) {
       const Shape shape = lanes_.analysis.likely_shape(link);
       Values leaders;

@@ -25,6 +25,10 @@ Value* resized(llvm::IRBuilderBase& builder, Value* value, llvm::Type* element) 
 
 }  // namespace
 
+Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> vectors) {
+  return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(builder, vectors);
+}
+
 Lanes::Lanes(const ShapeAnalysis& analysis, const VectorUnit& unit, llvm::Function& warp)
     : analysis(analysis),
       unit(unit),
@@ -55,25 +59,27 @@ Value* Lanes::scalar(Value* value, unsigned lane) {
   return builder.CreateAdd(leader, number(known.from_leader(lane)));
 }
 
+Values Lanes::leaders(Value* value) {
+  const unsigned segment = shape(value).segment;
+  Values scalars;
+  for (unsigned lane = 0; lane < width; lane += segment) scalars.push_back(scalar(value, lane));
+  return scalars;
+}
+
 Value* Lanes::vector(Value* value) {
   const Shape known = shape(value);
   if (known.is_varying()) {
     const Wide& wide = values_.at(value);
     return wide.vector ? wide.vector : to_conditions(wide.bits, builder.getInt32Ty());
   }
-  Values leaders;
-  for (unsigned lane = 0; lane < width; lane += known.segment) {
-    leaders.push_back(scalar(value, lane));
-  }
-  return spread(leaders, known);
+  return spread(leaders(value), known);
 }
 
 Value* Lanes::spread(llvm::ArrayRef<Value*> leaders, const Shape& shape) {
   Values segments;
   for (Value* leader : leaders)
     segments.push_back(builder.CreateVectorSplat(shape.segment, leader));
-  Value* flat =
-      segments.size() == 1 ? segments.front() : llvm::concatenateVectors(builder, segments);
+  Value* flat = concatenate(builder, segments);
   if (shape.has_stride(0)) return flat;
   llvm::SmallVector<llvm::Constant*, warp_size> offsets;
   for (unsigned lane = 0; lane < width; ++lane) {

@@ -9,6 +9,8 @@ namespace crosswarp::cpu {
 
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
+llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
+
 /// A thread's value for a whole warp.
 struct Wide {
   Values leaders{};               ///< Unless it is varying: one scalar for each segment.
@@ -40,6 +42,8 @@ class Lanes {
 
   /// A value that is not varying, in one lane.
   llvm::Value* scalar(llvm::Value* value, unsigned lane = 0);
+  /// A value that is not varying, in each segment's first lane.
+  Values leaders(llvm::Value* value);
   llvm::Value* vector(llvm::Value* value);
   /// A condition as a mask. Inactive lanes' bits are arbitrary.
   llvm::Value* bits(llvm::Value* condition);

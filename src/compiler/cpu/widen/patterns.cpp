@@ -1,7 +1,5 @@
 #include "compiler/cpu/widen/patterns.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <map>
 
 #include "compiler/cpu/prepare/addresses.hpp"
@@ -97,10 +95,6 @@ Value* at(llvm::IRBuilderBase& builder, const Pattern& pattern, Value* base, std
 }
 
 }  // namespace
-
-Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> vectors) {
-  return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(builder, vectors);
-}
 
 Span Pattern::span(unsigned segment) const {
   const auto positions = accessed(*this, segment * shape.segment, shape.segment);

@@ -33,6 +33,4 @@ Values load_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::V
 void store_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases,
                    llvm::ArrayRef<llvm::Value*> vectors);
 
-llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
-
 }  // namespace crosswarp::cpu
