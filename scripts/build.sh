@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # ./dev sets root, and toolchain.sh the tools.
 # Builds in build/ with Clang, Ninja, lld and ccache.
 
+# Without these, ccache passes over all that uses a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
 set_compiler_options() {
   compiler_options=(
     "-DCMAKE_C_COMPILER=$cc" "-DCMAKE_CXX_COMPILER=$cxx"

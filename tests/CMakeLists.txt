@@ -1,10 +1,20 @@
+add_library(crosswarp_test_settings INTERFACE)
+target_include_directories(crosswarp_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(crosswarp_test_settings INTERFACE -O1)
+target_link_libraries(crosswarp_test_settings INTERFACE crosswarp_fmt GTest::gmock)
+
+add_executable(crosswarp_test_headers support/nothing.cpp)
+target_link_libraries(crosswarp_test_headers PRIVATE crosswarp_test_settings GTest::gtest_main)
+set_target_properties(crosswarp_test_headers PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+crosswarp_precompile(crosswarp_test_headers standard tests)
+
 # crosswarp_test(NAME SOURCES...) makes the program NAME_test, which CTest runs as one test.
 function(crosswarp_test name)
   add_executable(${name}_test ${ARGN})
-  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_precompile_headers(${name}_test REUSE_FROM crosswarp_test_headers)
   target_compile_definitions(${name}_test PRIVATE CROSSWARP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_options(${name}_test PRIVATE -O1)
-  target_link_libraries(${name}_test PRIVATE crosswarp fmt::fmt GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_test PRIVATE crosswarp crosswarp_test_settings GTest::gtest_main)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)

@@ -43,7 +43,8 @@ struct BodyCall {
   std::optional<Scalar> init_value{};
   bool verbose = false;  ///< Prints the generated source.
   std::string device{};
-  std::function<void()> poll{};  ///< As in `LaunchOptions`.
+  std::function<void()> poll{};                   ///< As in `LaunchOptions`.
+  std::function<void(std::string_view)> print{};  ///< As in `LaunchOptions`.
 
   /// Arrays to write in place of new ones: row-contiguous, and of the shapes and dtypes above.
   std::vector<Array> outputs{};

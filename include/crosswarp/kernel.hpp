@@ -13,30 +13,14 @@
 #include <vector>
 
 #include "crosswarp/array.hpp"
+#include "crosswarp/compile_options.hpp"
 #include "crosswarp/dtype.hpp"
 #include "crosswarp/export.hpp"
 #include "crosswarp/launch.hpp"
+#include "crosswarp/parameter.hpp"
 #include "crosswarp/scalar.hpp"
 
 namespace crosswarp {
-
-enum class ParameterKind : std::uint8_t {
-  array,         ///< A pointer. Takes an array.
-  value,         ///< A reference. Takes a number, an array with the components, or bytes.
-  group_memory,  ///< A `threadgroup` pointer or reference. Takes a size in bytes, or nothing.
-};
-
-/// A parameter that the caller supplies. Positions such as the thread's index are not listed.
-struct Parameter {
-  std::string name;
-  std::string type;  ///< As the kernel's language spells it: "device float4*".
-  ParameterKind kind = ParameterKind::array;
-  std::optional<Dtype> dtype;       ///< Of a scalar, or a vector's components. None for a struct.
-  std::uint32_t components = 1;     ///< 3 for float3, 16 for float4x4.
-  std::uint64_t element_bytes = 1;  ///< 16 for float3, 12 for packed_float3, 1 for void.
-  std::uint32_t alignment = 1;
-  bool written = false;  ///< Whether the kernel may change it.
-};
 
 struct KernelInfo {
   std::string name;
@@ -65,8 +49,6 @@ inline Argument named(std::string name, Argument argument) {
   argument.name = std::move(name);
   return argument;
 }
-
-enum class CodeFormat : std::uint8_t { llvm, assembly };
 
 /// A kernel of a module. It may be called from many threads at once.
 class CROSSWARP_API Kernel {

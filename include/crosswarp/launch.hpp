@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace crosswarp {
 
@@ -29,7 +30,8 @@ struct Size3 {
 
 /// Give exactly one of `total_threads` and `groups`.
 struct LaunchOptions {
-  std::optional<Size3> total_threads{};  ///< Exactly this many threads; edge groups are smaller.
+  /// Metal gets exactly this many threads, in smaller groups at the edges. CUDA gets whole groups.
+  std::optional<Size3> total_threads{};
   std::optional<Size3> groups{};
   std::optional<Size3> group_size{};  ///< Left out, it is chosen for the kernel and the device.
   std::int64_t shared_bytes = 0;      ///< For each group-memory parameter that has no argument.
@@ -38,6 +40,9 @@ struct LaunchOptions {
   /// Called on the launching thread about every 20 ms of a long launch, between groups. If it
   /// throws, the launch stops and passes the exception on, leaving arrays partly written.
   std::function<void()> poll{};
+
+  /// Takes what the kernel prints, in place of standard output. Called on the launching thread.
+  std::function<void(std::string_view)> print{};
 };
 
 struct LaunchConfig {

@@ -1,35 +1,17 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "crosswarp/array.hpp"
+#include "crosswarp/compile_options.hpp"
 #include "crosswarp/export.hpp"
 #include "crosswarp/kernel.hpp"
-#include "crosswarp/scalar.hpp"
 
 namespace crosswarp {
-
-enum class Language : std::uint8_t { metal };
-
-/// How freely floating-point code may be rearranged, as in Metal's compile options.
-enum class MathMode : std::uint8_t {
-  safe,     ///< IEEE results; a product and a sum in one expression may fuse.
-  relaxed,  ///< Reassociation and `fast::` functions; infinities and NaNs are honoured.
-  fast,
-};
-
-struct CompileOptions {
-  Language language = Language::metal;
-  std::map<std::string, std::string> defines{};
-  std::vector<std::filesystem::path> include_dirs{};
-  std::map<std::string, Scalar> constants{};  ///< Function constants, by name or by index ("3").
-  MathMode math_mode = MathMode::safe;
-};
 
 /// The kernels of one source file. Machine code is made, or read from the cache, on first launch.
 class CROSSWARP_API Module {

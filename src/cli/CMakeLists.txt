@@ -5,4 +5,5 @@ add_executable(crosswarp_cli
 set_target_properties(crosswarp_cli PROPERTIES OUTPUT_NAME crosswarp)
 target_include_directories(crosswarp_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(crosswarp_cli
-  PRIVATE crosswarp CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  PRIVATE crosswarp CLI11::CLI11 crosswarp_fmt nlohmann_json::nlohmann_json)
+crosswarp_precompile(crosswarp_cli standard)

@@ -1,8 +1,12 @@
+add_library(crosswarp_fmt STATIC compiled_fmt.cpp)
+target_include_directories(crosswarp_fmt SYSTEM PUBLIC
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+
 # Linked into both the runtime and the compiler.
 add_library(crosswarp_core INTERFACE)
 target_include_directories(crosswarp_core INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(crosswarp_core INTERFACE fmt::fmt-header-only)
+target_link_libraries(crosswarp_core INTERFACE crosswarp_fmt)
 
 add_library(crosswarp_older_linux OBJECT older_linux.cpp)
 target_link_options(crosswarp_older_linux INTERFACE LINKER:--wrap=arc4random

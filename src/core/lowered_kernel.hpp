@@ -4,18 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "crosswarp/kernel.hpp"
+#include "core/kernel_signature.hpp"
+#include "core/messages.hpp"
 
 namespace crosswarp {
-
-/// What the source says about a kernel.
-struct Signature {
-  std::string name;
-  std::string location;  ///< "file:line:column" of the declaration.
-  /// The front end sets `written` unless the type is const; `ir::finish_kernel` refines it.
-  std::vector<Parameter> parameters;
-  std::uint32_t max_group_size = 0;  ///< The kernel's own limit; 0 if it states none.
-};
 
 /// A buffer that the kernel only ever adds to, atomically, ignoring the old values.
 struct Accumulator {
@@ -40,6 +32,10 @@ struct LoweredKernel {
   KernelTraits traits;
   std::string bitcode;
   std::string error;  ///< If set, the kernel is refused with this message; its file's others run.
+  std::vector<MessageSite> sites{};
+  /// The other kernels that it can launch, at any depth. They have no descendants of their own, and
+  /// the same `variables` and `asks_occupancy` as it has.
+  std::vector<LoweredKernel> descendants{};
 };
 
 }  // namespace crosswarp

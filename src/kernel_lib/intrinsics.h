@@ -43,4 +43,13 @@ int __cw_exclusive_scan_i32(int op, int value);
 long long __cw_exclusive_scan_i64(int op, long long value);
 float __cw_exclusive_scan_f32(int op, float value);
 
+int __cw_print(const char* format, ...);
+[[noreturn]] void __cw_fail(const char* text);
+void __cw_launch(const void* kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
+                 unsigned size_x, unsigned size_y, unsigned size_z, unsigned long long shared_bytes,
+                 unsigned long long stream, ...);
+int __cw_last_error(int clear);
+unsigned long long __cw_new_stream();
+unsigned __cw_residency(const void* kernel, unsigned word);
+
 }  // extern "C"

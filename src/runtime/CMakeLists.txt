@@ -47,3 +47,4 @@ set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 # Worker threads run this library's code until the process ends, so it is never unloaded.
 target_link_options(crosswarp PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+crosswarp_precompile(crosswarp standard)

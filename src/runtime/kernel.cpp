@@ -20,7 +20,7 @@ void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions
          executable.free_shared_bytes(), bound.shared_bytes());
   }
   if (volume(sizes.total_threads) == 0) return;
-  executable.run({sizes, bound.bindings(), options.poll});
+  executable.run({sizes, bound.bindings(), options.poll, options.print});
   bound.copy_back();
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/lowered_kernel.hpp"
+#include "crosswarp/kernel.hpp"
 #include "runtime/cache/once_map.hpp"
 #include "runtime/device.hpp"
 

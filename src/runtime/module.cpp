@@ -23,6 +23,11 @@ fs::path absolute_path(const fs::path& path) {
 
 Module module_of(Source source) {
   for (fs::path& folder : source.options.include_dirs) folder = absolute_path(folder);
+  if (!source.options.language) {
+    const fs::path extension = fs::path(source.name).extension();
+    source.options.language =
+        extension == ".cu" || extension == ".cuh" ? Language::cuda : Language::metal;
+  }
   return Module(Module::State::of(std::move(source)));
 }
 

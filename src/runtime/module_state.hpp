@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/compiler_interface.hpp"
+#include "crosswarp/module.hpp"
 #include "runtime/cache/memory_cache.hpp"
 #include "runtime/kernel_state.hpp"
 

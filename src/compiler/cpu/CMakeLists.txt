@@ -7,3 +7,4 @@ add_library(crosswarp_cpu OBJECT
   widen/warp_operations.cpp widen/widen.cpp
   backend.cpp barriers.cpp driver.cpp hoist.cpp link.cpp target.cpp)
 target_link_libraries(crosswarp_cpu PUBLIC crosswarp_core crosswarp_llvm)
+target_precompile_headers(crosswarp_cpu REUSE_FROM crosswarp_ir)

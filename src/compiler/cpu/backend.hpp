@@ -4,6 +4,7 @@
 
 #include "core/cpu_abi.hpp"
 #include "core/lowered_kernel.hpp"
+#include "crosswarp/compile_options.hpp"
 
 namespace crosswarp::cpu {
 

@@ -2,3 +2,4 @@ add_library(crosswarp_ir OBJECT
   convergence.cpp define_arithmetic.cpp expand_copies.cpp finish.cpp inline_calls.cpp intrinsics.cpp
   memory_objects.cpp passes.cpp refusal.cpp simplify.cpp traits.cpp unroll.cpp)
 target_link_libraries(crosswarp_ir PUBLIC crosswarp_core crosswarp_llvm)
+crosswarp_precompile(crosswarp_ir standard llvm)

@@ -59,7 +59,7 @@ void check_globals(llvm::Module& module, const llvm::Function& kernel) {
 
 }  // namespace
 
-LoweredKernel finish_kernel(llvm::Module& module, Signature signature) {
+LoweredKernel finish_kernel(llvm::Module& module, Signature signature, Surroundings) {
   llvm::Function& kernel = *module.getFunction(kernel_function_name);
   set_kernel_location(kernel, signature.location);
   internalize(module, kernel);

@@ -5,3 +5,4 @@ add_library(crosswarp_metal OBJECT
 target_link_libraries(crosswarp_metal PUBLIC crosswarp_core crosswarp_clang)
 # Nearly all the time goes into Clang's own code, so ours is built for a short build.
 target_compile_options(crosswarp_metal PRIVATE $<$<CONFIG:Release>:-O1>)
+crosswarp_precompile(crosswarp_metal standard clang)

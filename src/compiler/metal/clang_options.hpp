@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/compiler_interface.hpp"
+#include "core/source.hpp"
 
 namespace crosswarp::metal {
 

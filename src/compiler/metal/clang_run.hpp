@@ -7,7 +7,7 @@
 #include "compiler/metal/diagnostics.hpp"
 #include "compiler/metal/file_system.hpp"
 #include "compiler/metal/tokens.hpp"
-#include "core/compiler_interface.hpp"
+#include "core/source.hpp"
 
 namespace crosswarp::metal {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/compiler_interface.hpp"
+#include "core/source.hpp"
 
 namespace llvm::vfs {
 class FileSystem;

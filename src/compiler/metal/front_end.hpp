@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/compiler_interface.hpp"
+#include "core/source.hpp"
 
 namespace crosswarp::metal {
 

@@ -203,7 +203,7 @@ std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
   BodyBindings bindings(source, kernel->lowered.signature);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
   for (const Array& output : outputs) bindings.add(output);
-  executable.run({sizes, bindings.bindings(), call.poll});
+  executable.run({sizes, bindings.bindings(), call.poll, call.print});
   return outputs;
 }
 

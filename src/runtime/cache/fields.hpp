@@ -19,15 +19,19 @@ namespace crosswarp {
   }
 
 CROSSWARP_FIELDS(CompileOptions, language, defines, include_dirs, constants, math_mode)
-CROSSWARP_FIELDS(Source, text, name, directory, options, headers)
+CROSSWARP_FIELDS(Source, text, name, directory, options, headers, allows_double)
 CROSSWARP_FIELDS(Dependency, path, contents)
 CROSSWARP_FIELDS(Parameter, name, type, kind, dtype, components, element_bytes, alignment, written)
-CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit)
+CROSSWARP_FIELDS(Variable, parameter, shape, bytes, initial_bytes)
+CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit, min_resident_groups,
+                 whole_groups, variables, asks_occupancy)
+CROSSWARP_FIELDS(SentArgument, type, words, source, text)
+CROSSWARP_FIELDS(MessageSite, kind, words, location, text, arguments, child)
 CROSSWARP_FIELDS(Accumulator, parameter, dtype)
 CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions, shared_bytes,
                  private_bytes, accumulators)
-CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error)
-CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels)
+CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descendants)
+CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
                  constant_inputs, private_accumulators)
 CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)

@@ -27,7 +27,9 @@ GroupLimits limits_of(const Signature& signature) {
   const std::uint32_t own = signature.max_group_size;
   const std::uint32_t max = own == 0 ? max_group_size : std::min(own, max_group_size);
   const std::uint32_t whole_warps = max < warp_size ? max : max / warp_size * warp_size;
-  return {.max_size = max, .best_size = std::min(whole_warps, best_group_size)};
+  return {.max_size = max,
+          .best_size = std::min(whole_warps, best_group_size),
+          .whole_groups = signature.whole_groups};
 }
 
 class CpuExecutable final : public Executable {

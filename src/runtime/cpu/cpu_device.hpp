@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "crosswarp/compile_options.hpp"
 #include "runtime/device.hpp"
 
 namespace crosswarp::cpu {

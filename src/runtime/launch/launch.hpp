@@ -27,8 +27,9 @@ inline bool is_aligned(const void* data, const Parameter& parameter) {
 /// A checked launch of at least one thread, as a device receives it.
 struct Launch {
   LaunchSizes sizes;
-  std::span<const Binding> bindings;  ///< One for each parameter.
+  std::span<const Binding> bindings;  ///< One for each parameter but the `Residency` table.
   const std::function<void()>& poll;  ///< See `LaunchOptions::poll`.
+  const std::function<void(std::string_view)>& print;  ///< See `LaunchOptions::print`.
 };
 
 }  // namespace crosswarp

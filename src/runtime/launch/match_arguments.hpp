@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "core/lowered_kernel.hpp"
+#include "core/kernel_signature.hpp"
+#include "crosswarp/kernel.hpp"
 
 namespace crosswarp {
 

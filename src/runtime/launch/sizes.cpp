@@ -76,6 +76,10 @@ Counts checked_group_size(std::string_view kernel, std::string_view option, cons
   return narrowed(size);
 }
 
+void round_up_to_whole_groups(std::string_view kernel, LaunchSizes& sizes) {
+  sizes.total_threads = threads_in_groups(kernel, widened(sizes.groups()), sizes.group_size);
+}
+
 void check_thread_total(std::string_view kernel, const LaunchSizes& sizes) {
   if (volume(sizes.total_threads) > max_threads) {
     fail("kernel '{}': {} threads exceed the limit of 2^62 in all", kernel,
@@ -98,6 +102,7 @@ LaunchSizes checked_sizes(std::string_view kernel, const LaunchOptions& options,
   } else {
     sizes.total_threads = checked_thread_count(kernel, "total_threads", *options.total_threads);
     if (!options.group_size) sizes.group_size = tile_for(sizes.total_threads, limits.best_size);
+    if (limits.whole_groups) round_up_to_whole_groups(kernel, sizes);
   }
   check_thread_total(kernel, sizes);
   return sizes;

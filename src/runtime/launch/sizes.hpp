@@ -31,6 +31,7 @@ struct LaunchSizes {
 struct GroupLimits {
   std::uint32_t max_size = 0;
   std::uint32_t best_size = 0;
+  bool whole_groups = false;  ///< See `Signature`.
 };
 
 std::string to_string(const Size3& size);
@@ -45,6 +46,9 @@ Counts checked_group_size(std::string_view kernel, std::string_view option, cons
                           const GroupLimits& limits);
 LaunchSizes checked_sizes(std::string_view kernel, const LaunchOptions& options,
                           const GroupLimits& limits);
+
+/// Throws LaunchError if that gives too many threads on an axis.
+void round_up_to_whole_groups(std::string_view kernel, LaunchSizes& sizes);
 
 /// Throws LaunchError if there are too many threads to number.
 void check_thread_total(std::string_view kernel, const LaunchSizes& sizes);
