@@ -20,7 +20,13 @@ function(crosswarp_precompile target)
       OUTPUT_VARIABLE headers)
     target_precompile_headers(${target} PRIVATE ${headers})
   endforeach()
+  # The compiled header names its folder. ccache hashes this in its place, beside the headers' text,
+  # so that the wheel's build finds this build's objects.
+  file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.pch.sum CONTENT "${ARGN}")
 endfunction()
 
-# With a time in it, a precompiled header would defeat ccache.
-add_compile_options("$<$<CXX_COMPILER_ID:Clang,AppleClang>:SHELL:-Xclang -fno-pch-timestamp>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # CMake's own options add an absolute path, and a time, either of which would defeat ccache.
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
+  list(APPEND CMAKE_CXX_COMPILE_OPTIONS_CREATE_PCH -Xclang -fno-pch-timestamp)
+endif()

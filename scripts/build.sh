@@ -2,7 +2,7 @@
 # Builds in build/ with Clang, Ninja, lld and ccache.
 
 # Without these, ccache passes over all that uses a precompiled header.
-export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1 CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 set_compiler_options() {
   compiler_options=(

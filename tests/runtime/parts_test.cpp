@@ -24,7 +24,7 @@ cpu::LaunchPlan plan(KernelTraits traits, LaunchSizes sizes, std::vector<Binding
   LoweredKernel kernel{{}, std::move(traits), {}, {}};
   kernel.signature.parameters.resize(bindings.size());
   if (!bindings.empty()) kernel.signature.parameters.front().written = true;
-  return cpu::plan_launch(kernel, {sizes, bindings, {}}, 4);
+  return cpu::plan_launch(kernel, {sizes, bindings, {}, {}}, 4);
 }
 
 KernelTraits seeing(bool groups, bool warps) {
