@@ -7,6 +7,7 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 add_subdirectory(containment)
 add_subdirectory(ir)
 add_subdirectory(cpu)
+add_subdirectory(ptx)
 add_subdirectory(metal)
 
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernel_lib/*)
@@ -27,7 +28,8 @@ crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${
 
 add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
-  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal crosswarp_older_linux)
+  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal crosswarp_older_linux
+  crosswarp_ptx)
 target_link_options(crosswarp_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(crosswarp_compiler PROPERTIES

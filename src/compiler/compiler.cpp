@@ -2,6 +2,7 @@
 #include "compiler/containment/contain.hpp"
 #include "compiler/cpu/backend.hpp"
 #include "compiler/metal/front_end.hpp"
+#include "compiler/ptx/backend.hpp"
 #include "core/compiler_interface.hpp"
 
 namespace crosswarp {
@@ -29,6 +30,17 @@ class ContainedCompiler final : public Compiler {
                           CodeFormat format) const override {
     return contained(kernel.signature.location,
                      [&] { return cpu::compile_listing(kernel, variant, format); });
+  }
+
+  ptx::Image ptx_image(const LoweredKernel& kernel, const ptx::Variant& variant) const override {
+    return contained(kernel.signature.location,
+                     [&] { return ptx::compile_image(kernel, variant); });
+  }
+
+  std::string ptx_listing(const LoweredKernel& kernel, const ptx::Variant& variant,
+                          CodeFormat format) const override {
+    return contained(kernel.signature.location,
+                     [&] { return ptx::compile_listing(kernel, variant, format); });
   }
 };
 

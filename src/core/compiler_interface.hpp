@@ -5,6 +5,7 @@
 
 #include "core/cpu_abi.hpp"
 #include "core/lowered_kernel.hpp"
+#include "core/ptx_abi.hpp"
 #include "core/source.hpp"
 #include "crosswarp/export.hpp"
 
@@ -19,6 +20,11 @@ class Compiler {
 
   virtual cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const = 0;
   virtual std::string cpu_listing(const LoweredKernel& kernel, const cpu::Variant& variant,
+                                  CodeFormat format) const = 0;
+
+  virtual ptx::Image ptx_image(const LoweredKernel& kernel, const ptx::Variant& variant) const = 0;
+  /// Its assembly is PTX.
+  virtual std::string ptx_listing(const LoweredKernel& kernel, const ptx::Variant& variant,
                                   CodeFormat format) const = 0;
 
  protected:

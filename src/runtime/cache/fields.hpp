@@ -38,6 +38,10 @@ CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
 CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, element_bytes)
 CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, entry_offset, scratch_bytes, stack_bytes,
                  batch_groups)
+CROSSWARP_FIELDS(ptx::Variant, architecture, group_size, whole_groups, native_blocks, native_grid,
+                 constant_inputs, inline_values, private_accumulators, merged)
+CROSSWARP_FIELDS(ptx::Slot, passing, offset)
+CROSSWARP_FIELDS(ptx::Image, text, slots, parameter_bytes, shared_bytes, strides_over_groups)
 
 #undef CROSSWARP_FIELDS
 

@@ -1,0 +1,3 @@
+add_library(crosswarp_ptx OBJECT backend.cpp)
+target_link_libraries(crosswarp_ptx PUBLIC crosswarp_core crosswarp_llvm)
+target_precompile_headers(crosswarp_ptx REUSE_FROM crosswarp_ir)
