@@ -25,11 +25,15 @@ bool is_identifier_character(char character) {
   return (lower >= 'a' && lower <= 'z') || lower >= 0x80 || is_digit(character) || character == '_';
 }
 
+bool is_keyword(const std::string& name) {
+  return keywords.find(' ' + name + ' ') != std::string_view::npos;
+}
+
 void DeclaredNames::add(const std::string& name, std::string_view role) {
   if (name.empty() || is_digit(name[0]) || !std::ranges::all_of(name, is_identifier_character)) {
     fail("kernel '{}': the name of {} must be an identifier, but is '{}'", kernel_, role, name);
   }
-  if (keywords.find(' ' + name + ' ') != std::string_view::npos) {
+  if (is_keyword(name)) {
     fail("kernel '{}': the name of {} must be an identifier, but '{}' is a keyword", kernel_, role,
          name);
   }

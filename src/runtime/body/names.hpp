@@ -9,6 +9,9 @@ namespace crosswarp {
 /// A letter, a digit, an underscore, or part of a character beyond ASCII.
 bool is_identifier_character(char character);
 
+/// Of C++ or of Metal.
+bool is_keyword(const std::string& name);
+
 /// The names that a body kernel's signature declares.
 class DeclaredNames {
  public:

@@ -1,0 +1,178 @@
+#include "ops/user_code.hpp"
+
+#include <algorithm>
+
+#include "runtime/body/names.hpp"
+#include "runtime/fail.hpp"
+
+namespace crosswarp::ops {
+namespace {
+
+constexpr std::string_view label = "<expression>";
+
+bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
+std::size_t length_until(std::string_view text, std::string_view end, std::size_t from) {
+  const std::size_t found = text.find(end, from);
+  return found == text.npos ? text.size() : found + end.size();
+}
+
+/// Of the space, comment or preprocessor line that the text starts with, if any.
+std::size_t skipped_length(std::string_view text) {
+  if (text.starts_with("//") || text.starts_with('#')) return length_until(text, "\n", 0);
+  if (text.starts_with("/*")) return length_until(text, "*/", 2);
+  return std::min(text.find_first_not_of(" \t\r\n\f\v"), text.size());
+}
+
+Token first_token(std::string_view text) {
+  const bool is_number =
+      is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
+  const auto continues = [&](std::size_t at) {
+    const char next = text[at];
+    if (is_identifier_character(next)) return true;
+    if (!is_number || next == '.' || next == '\'') return is_number;
+    return (next == '+' || next == '-') && std::string_view("eEpP").find(text[at - 1]) != text.npos;
+  };
+  std::size_t length = 1;
+  if (is_number || is_identifier_character(text[0])) {
+    while (length < text.size() && continues(length)) ++length;
+    return {text.substr(0, length), is_number ? Token::Kind::number : Token::Kind::name};
+  }
+  if (text[0] == '"' || text[0] == '\'') {
+    while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
+    return {text.substr(0, length + 1)};
+  }
+  for (const std::string_view word :
+       {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+        "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "::", "->"}) {
+    if (text.starts_with(word)) return {text.substr(0, word.size())};
+  }
+  return {text.substr(0, 1)};
+}
+
+bool is_assignment(std::string_view word) {
+  return word.ends_with('=') && !is_one_of(word, {"==", "!=", "<=", ">="});
+}
+
+bool is_metal_keyword(std::string_view name) {
+  return is_one_of(name,
+                   {"kernel", "device", "constant", "thread", "threadgroup", "half", "coherent"});
+}
+
+std::string inner_name(const std::string& name) {
+  return is_metal_keyword(name) ? "__" + name + "_operand" : name;
+}
+
+}  // namespace
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::size_t after_group(Tokens tokens, std::size_t at) {
+  for (int depth = 0; at < tokens.size();) {
+    const std::string_view word = tokens[at++].text;
+    if (is_one_of(word, {"(", "[", "{"})) ++depth;
+    if (is_one_of(word, {")", "]", "}"})) --depth;
+    if (depth <= 0) break;
+  }
+  return at;
+}
+
+UserCode::UserCode(std::string_view text) : text_(text) {
+  while (!text.empty()) {
+    std::size_t length = skipped_length(text);
+    if (length == 0) length = tokens_.emplace_back(first_token(text)).text.size();
+    text.remove_prefix(length);
+  }
+  if (std::ranges::all_of(tokens_, [](const Token& token) { return token.text == ";"; })) {
+    fail<CompileError>("{}:1:1: error: the expression is empty", label);
+  }
+}
+
+bool UserCode::mentions(std::string_view name) const {
+  return std::ranges::find(tokens_, name, &Token::text) != tokens_.end();
+}
+
+bool UserCode::calls(std::string_view name) const {
+  return std::ranges::adjacent_find(tokens_, [&](const Token& first, const Token& second) {
+           return first.text == name && second.text == "(";
+         }) != tokens_.end();
+}
+
+bool UserCode::assigns(std::string_view name) const {
+  for (std::size_t at = 0; at < tokens_.size(); ++at) {
+    if (tokens_[at].text != name) continue;
+    std::size_t next = at + 1;
+    while (next < tokens_.size() && is_one_of(tokens_[next].text, {".", "["})) {
+      next = tokens_[next].text == "." ? next + 2 : after_group(tokens_, next);
+    }
+    if (next < tokens_.size() && is_assignment(tokens_[next].text)) return true;
+  }
+  return false;
+}
+
+Tokens UserCode::last_expression() const {
+  if (mentions("return")) return {};
+  Tokens last;
+  for (Tokens rest = tokens_; !rest.empty();) {
+    const bool is_compound =
+        is_one_of(rest[0].text, {"if", "else", "for", "while", "do", "switch", "{"});
+    std::size_t end = 0;
+    while (end < rest.size() && rest[end].text != ";") {
+      end = after_group(rest, end);
+      if (is_compound && rest[end - 1].text == "}") break;
+    }
+    if (end > 0) last = is_compound ? Tokens() : rest.first(end);
+    rest = rest.subspan(std::max<std::size_t>(end, 1));
+  }
+  return last;
+}
+
+std::string UserCode::body(bool returns_last) const {
+  const std::string_view last_token = tokens_.back().text;
+  const std::size_t end = last_token.data() + last_token.size() - text_.data();
+  std::string text(text_);
+  if (last_token != ";") text.insert(end, ";");
+  const Tokens value = returns_last ? last_expression() : Tokens();
+  if (value.empty()) return text;
+
+  // `return` gets a line of its own, so that the columns stay as they are.
+  const std::string_view before = text_.substr(0, value[0].text.data() - text_.data());
+  const auto column = std::ranges::count_if(before.substr(before.rfind('\n') + 1),
+                                            [](char byte) { return (byte & 0xc0) != 0x80; });
+  return text.insert(before.size(), fmt::format("\nreturn\n#line {}\n{:{}}",
+                                                std::ranges::count(before, '\n') + 1, "", column));
+}
+
+std::string UserCode::function(std::string_view head, std::span<const std::string> names,
+                               std::string_view ending) const {
+  std::string before;
+  std::string after;
+  for (const std::string& name : names) {
+    if (name != "defined") before += fmt::format("#undef {}\n", name);
+    if (!is_metal_keyword(name)) continue;
+    before += fmt::format("#define {} {}\n", name, inner_name(name));
+    after += fmt::format("#undef {}\n", name);
+  }
+  // The empty line keeps a backslash at the end of the user's text from swallowing ours.
+  return fmt::format("{}{} {{\n#line 1 \"{}\"\n{}\n\n{}}}\n#line 1 \"<generated>\"\n{}", before,
+                     head, label, body(ending.empty()), ending, after);
+}
+
+void check_names(std::string_view operation, std::span<const std::string> names) {
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    if (name->empty() || is_digit((*name)[0]) ||
+        !std::ranges::all_of(*name, is_identifier_character)) {
+      fail("{}: a name must be an identifier, but one is '{}'", operation, *name);
+    }
+    if (name->starts_with("__") || is_keyword(inner_name(*name))) {
+      fail("{}: the name '{}' is reserved in C++; choose another", operation, *name);
+    }
+    if (std::find(names.begin(), name, *name) != name) {
+      fail("{}: the name '{}' is given twice", operation, *name);
+    }
+  }
+}
+
+}  // namespace crosswarp::ops
