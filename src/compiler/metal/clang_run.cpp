@@ -51,6 +51,7 @@ struct ClangRun::State {
   std::optional<TokenWriter> writer;
   std::optional<clang::Parser> parser;
   Token end;
+  bool allows_double = false;
 
   void throw_any_problems() const {
     if (collector.problems.empty()) return;
@@ -101,6 +102,7 @@ struct ClangRun::State {
 ClangRun::ClangRun(const Source& source, FilesRead& files, Purpose purpose)
     : state_(std::make_unique<State>()) {
   clang::CompilerInstance& clang = state_->clang;
+  state_->allows_double = source.allows_double;
   state_->set_options(source, purpose);
   clang.setVirtualFileSystem(make_file_system(source, files));
   clang.createDiagnostics(&state_->collector, /*ShouldOwnClient=*/false);
@@ -198,8 +200,8 @@ LoweredKernel ClangRun::lower(clang::SourceLocation start, const std::string& na
     const clang::QualType pointee = parameter->getType()->getPointeeType();
     if (!pointee.isNull()) (void)clang.getSema().isCompleteType(parameter->getLocation(), pointee);
   }
-  prepare_kernel_code(*kernel);
-  KernelInterface interface = interface_of(*kernel, name);
+  prepare_kernel_code(*kernel, state_->allows_double);
+  KernelInterface interface = interface_of(*kernel, name, state_->allows_double);
 
   llvm::LLVMContext context;
   const auto generator = clang::CreateLLVMCodeGen(clang, "kernel", context);

@@ -113,7 +113,8 @@ class Pass {
       if (token.is(tok::identifier)) ++mentions[word_of(token)];
     }
     FunctionConstants constants(source_.options.constants, tokens_);
-    Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.wrappings());
+    Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.wrappings(),
+                      source_.allows_double);
     for (const Declaration& declaration : declarations_) {
       if (is_parsed(declaration, mentions)) rewriter.write(declaration, is_lowered(declaration));
     }

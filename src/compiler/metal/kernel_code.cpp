@@ -17,7 +17,8 @@ using llvm::dyn_cast;
 
 class CodePreparer {
  public:
-  explicit CodePreparer(clang::ASTContext& context) : context_(context) {}
+  CodePreparer(clang::ASTContext& context, bool allows_double)
+      : context_(context), allows_double_(allows_double) {}
 
   void visit(clang::Decl* declaration) {
     if (!declaration || is_in_library(context_.getSourceManager(), declaration->getLocation()) ||
@@ -37,7 +38,7 @@ class CodePreparer {
   }
 
   void refuse_double(clang::QualType type, clang::SourceLocation where) const {
-    if (type.isNull()) return;
+    if (type.isNull() || allows_double_) return;
     const auto* builtin = context_.getBaseElementType(type)->getAs<clang::BuiltinType>();
     if (builtin && builtin->isFloatingPoint() && context_.getTypeSize(builtin) > 32) {
       fail(where, "double is not supported, as Metal has no such type; use float");
@@ -168,14 +169,15 @@ class CodePreparer {
   }
 
   clang::ASTContext& context_;
+  bool allows_double_;
   llvm::DenseSet<const clang::Decl*> seen_;
   bool has_changed_arithmetic_ = false;
 };
 
 }  // namespace
 
-void prepare_kernel_code(clang::FunctionDecl& kernel) {
-  CodePreparer(kernel.getASTContext()).visit(&kernel);
+void prepare_kernel_code(clang::FunctionDecl& kernel, bool allows_double) {
+  CodePreparer(kernel.getASTContext(), allows_double).visit(&kernel);
 }
 
 }  // namespace crosswarp::metal

@@ -14,8 +14,12 @@ namespace crosswarp::metal {
 class Rewriter {
  public:
   Rewriter(TokenWriter& out, FunctionConstants& constants, std::vector<Problem>& problems,
-           llvm::ArrayRef<Wrapping> wrappings = {})
-      : out_(out), constants_(constants), problems_(problems), wrappings_(wrappings) {}
+           llvm::ArrayRef<Wrapping> wrappings = {}, bool allows_double = false)
+      : out_(out),
+        constants_(constants),
+        problems_(problems),
+        wrappings_(wrappings),
+        allows_double_(allows_double) {}
 
   /// With `is_entry`, the function or variable that is declared is reported by `ClangRun::entry`.
   void write(const Declaration& declaration, bool is_entry = false);
@@ -33,6 +37,7 @@ class Rewriter {
   FunctionConstants& constants_;
   std::vector<Problem>& problems_;
   llvm::ArrayRef<Wrapping> wrappings_;
+  bool allows_double_;
 
   // Tokens further on that need special treatment.
   const Token* array_parameter_ = nullptr;

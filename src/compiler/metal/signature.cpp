@@ -67,6 +67,7 @@ std::optional<Dtype> dtype_of_scalar(const clang::ASTContext& context, QualType 
   if (type->isFloat16Type()) return Dtype::float16;
   if (type->isBFloat16Type()) return Dtype::bfloat16;
   if (type->isFloat32Type()) return Dtype::float32;
+  if (type->isDoubleType()) return Dtype::float64;
   if (is_complex64(type)) return Dtype::complex64;
   if (!type->isIntegerType() || context.getTypeSize(type) > 64) return std::nullopt;
   constexpr Dtype with_sign[] = {Dtype::int8, Dtype::int16, Dtype::int32, Dtype::int64};
@@ -93,7 +94,7 @@ std::string spelling_of(const clang::ASTContext& context, QualType type) {
   return text;
 }
 
-Parameter parameter_for(const clang::ParmVarDecl& declared) {
+Parameter parameter_for(const clang::ParmVarDecl& declared, bool allows_double) {
   const clang::ASTContext& context = declared.getASTContext();
   const QualType type = declared.getType();
   const QualType pointee = type->getPointeeType();
@@ -114,7 +115,7 @@ Parameter parameter_for(const clang::ParmVarDecl& declared) {
   if (space == LangAS::Default) {
     refuse("needs an address space: `device`, `constant` or `threadgroup`");
   }
-  if (contains(context, pointee, &clang::Type::isDoubleType)) {
+  if (!allows_double && contains(context, pointee, &clang::Type::isDoubleType)) {
     refuse("holds a double, which is not supported; use float");
   }
   if (space != LangAS::opencl_local &&
@@ -170,7 +171,8 @@ std::optional<PositionVariable> position_of(const clang::VarDecl& variable) {
   return std::nullopt;
 }
 
-KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::string& name) {
+KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::string& name,
+                             bool allows_double) {
   if (!kernel.getReturnType()->isVoidType() || kernel.isVariadic()) {
     fail(kernel, fmt::format("kernel '{}' must return void and have fixed parameters; write its "
                              "results to a device buffer",
@@ -192,7 +194,7 @@ KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::strin
                parameter->getType()->isPointerOrReferenceType()) {
       interface.inputs.push_back({.from = Input::From::nowhere});
     } else {
-      signature.parameters.push_back(parameter_for(*parameter));
+      signature.parameters.push_back(parameter_for(*parameter, allows_double));
       const LangAS space = parameter->getType()->getPointeeType().getAddressSpace();
       interface.inputs.push_back({.is_constant = space == LangAS::opencl_constant});
     }

@@ -18,7 +18,8 @@ class VarDecl;
 namespace crosswarp::metal {
 
 /// Throws a CompileError for a parameter that no launch could supply.
-KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::string& name);
+KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::string& name,
+                             bool allows_double);
 
 std::optional<PositionVariable> position_of(const clang::VarDecl& variable);
 
