@@ -5,6 +5,8 @@
 #include <memory>
 #include <ranges>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "crosswarp/dtype.hpp"
@@ -22,16 +24,18 @@ struct ViewOptions {
   Strides strides{};              ///< Empty means row-major.
   std::shared_ptr<void> owner{};  ///< Kept alive for as long as the array or a copy of it is.
   bool read_only = false;
+  std::string device{};  ///< Whose memory it is. Empty means the host's.
 };
 
-/// A handle to an n-dimensional array. Copies of the handle share the elements.
+/// A handle to an n-dimensional array. Copies of the handle share the elements. An empty `device`
+/// means the host. New arrays that are made from an array are on its device.
 class CROSSWARP_API Array {
  public:
-  static Array empty(Shape shape, Dtype dtype);
-  static Array zeros(Shape shape, Dtype dtype);
+  static Array empty(Shape shape, Dtype dtype, std::string_view device = {});
+  static Array zeros(Shape shape, Dtype dtype, std::string_view device = {});
 
   /// The value is converted as by `astype`.
-  static Array full(Shape shape, Scalar value, Dtype dtype);
+  static Array full(Shape shape, Scalar value, Dtype dtype, std::string_view device = {});
 
   /// Uses the caller's memory without a copy. `data` points at the element whose indices are all 0.
   static Array view(void* data, Shape shape, Dtype dtype, ViewOptions options = {});
@@ -60,14 +64,23 @@ class CROSSWARP_API Array {
   std::size_t nbytes() const;
   bool is_row_contiguous() const;
   bool is_read_only() const;
+
+  /// "cpu" for the host, or a card such as "cuda:0".
+  std::string_view device() const;
+
+  /// An address in the memory of `device`.
   void* data() const;
 
-  /// The elements in place. Throws LaunchError unless the array is row-contiguous and holds T.
+  /// The elements in place. Throws LaunchError unless the array is on the host, is row-contiguous
+  /// and holds T.
   template <class T>
   std::span<T> elements() const {
     return {static_cast<T*>(checked_data(dtype_of<T>(), !std::is_const_v<T>)),
             static_cast<std::size_t>(size())};
   }
+
+  /// This array if it is on `device` already, else a row-contiguous copy there.
+  Array to(std::string_view device) const;
 
   /// A new row-contiguous array with the same values.
   Array copy() const;

@@ -53,7 +53,7 @@ struct BodyCall {
 /// A kernel given as a body, whose signature is generated from each call's arguments.
 class CROSSWARP_API BodyKernel {
  public:
-  /// Allocates the outputs, runs the kernel and waits for it.
+  /// Allocates the outputs where the inputs live, and runs the kernel as `Kernel` does.
   std::vector<Array> operator()(const BodyCall& call) const;
 
   struct State;

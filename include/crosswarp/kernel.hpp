@@ -53,7 +53,8 @@ inline Argument named(std::string name, Argument argument) {
 /// A kernel of a module. It may be called from many threads at once.
 class CROSSWARP_API Kernel {
  public:
-  /// Runs the kernel and waits for it. Arrays are changed in place.
+  /// Runs the kernel, which changes arrays in place. On arrays that live on a GPU it may return
+  /// before the kernel is done: see `synchronize`.
   void operator()(std::span<const Argument> arguments, const LaunchOptions& options) const;
   void operator()(std::initializer_list<Argument> arguments, const LaunchOptions& options) const {
     (*this)(std::span(arguments.begin(), arguments.size()), options);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "runtime/arrays/device_memory.hpp"
 #include "runtime/cpu/cpu_device.hpp"
 #include "runtime/fail.hpp"
 
@@ -33,6 +34,10 @@ const Device& find_device(std::string_view name) {
   if (!name.empty()) return device_named(name, "");
   static const Device& default_device = find_default_device();
   return default_device;
+}
+
+void synchronize(std::string_view device) {
+  if (DeviceMemory* memory = find_device(device).memory()) memory->wait();
 }
 
 std::vector<DeviceInfo> devices() {

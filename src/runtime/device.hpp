@@ -11,6 +11,8 @@
 
 namespace crosswarp {
 
+class DeviceMemory;
+
 /// One kernel on one device. It makes or loads code as launches need it, from any thread.
 class Executable {
  public:
@@ -21,7 +23,8 @@ class Executable {
   /// The most that group-memory parameters may take, beside what the kernel declares.
   virtual std::uint64_t free_shared_bytes() const = 0;
 
-  /// Runs the launch and waits for it.
+  /// A device with its own memory copies host bindings there and, if they are written, back. It
+  /// need not wait for a launch that writes none.
   virtual void run(const Launch& launch) = 0;
 };
 
@@ -30,6 +33,9 @@ class Device {
  public:
   virtual std::string_view name() const = 0;
   virtual DeviceInfo info() const = 0;
+
+  /// None if it works on the host's memory.
+  virtual DeviceMemory* memory() const { return nullptr; }
 
   /// `kernel` outlives the result.
   virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel) const = 0;

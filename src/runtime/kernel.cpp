@@ -12,9 +12,10 @@ Kernel::Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
 const std::string& Kernel::name() const { return state_->lowered.signature.name; }
 
 void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions& options) const {
-  Executable& executable = state_->executable_on(options.device);
+  const Placement placement(options.device, arguments);
+  Executable& executable = state_->executable_on(placement.device());
   const LaunchSizes sizes = checked_sizes(name(), options, executable.group_limits());
-  const BoundArguments bound(state_->lowered.signature, arguments, options.shared_bytes);
+  const BoundArguments bound(state_->lowered.signature, arguments, options.shared_bytes, placement);
   if (bound.shared_bytes() > executable.free_shared_bytes()) {
     fail("kernel '{}': its group-memory parameters may take {} bytes in all, but got {}", name(),
          executable.free_shared_bytes(), bound.shared_bytes());

@@ -14,8 +14,8 @@ namespace crosswarp {
 struct Kernel::State {
   explicit State(LoweredKernel kernel) : lowered(std::move(kernel)) {}
 
-  Executable& executable_on(std::string_view device_name) {
-    const Device& device = find_device(device_name);
+  Executable& executable_on(std::string_view device) { return executable_on(find_device(device)); }
+  Executable& executable_on(const Device& device) {
     return executables.get(&device, [&] { return device.prepare(lowered); });
   }
 

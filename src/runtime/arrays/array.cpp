@@ -6,7 +6,9 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/arrays/allocation.hpp"
 #include "runtime/arrays/convert.hpp"
-#include "runtime/arrays/strided.hpp"
+#include "runtime/arrays/device_memory.hpp"
+#include "runtime/arrays/transfer.hpp"
+#include "runtime/device.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp {
@@ -77,12 +79,30 @@ struct Array::State {
         size(checked_size(shape, dtype)),
         nbytes(size * size_of(dtype)) {}
 
-  static Array allocate(Shape shape, Dtype dtype, Allocation::Contents contents) {
+  /// Returns the device's own memory: none for the host.
+  DeviceMemory* place_on(std::string_view name) {
+    if (name.empty() || name == device) return nullptr;
+    const Device& found = find_device(name);
+    device = found.name();
+    return found.memory();
+  }
+
+  static Array allocate(Shape shape, Dtype dtype, std::string_view device,
+                        Allocation::Contents contents) {
     auto state = std::make_shared<State>(std::move(shape), dtype);
     state->strides = row_major_strides(state->shape);
-    state->allocation = Allocation(state->nbytes, contents);
-    state->data = state->allocation.data();
-    return Array(std::move(state));
+    DeviceMemory* memory = state->place_on(device);
+    if (!memory) {
+      state->allocation = Allocation(state->nbytes, contents);
+      state->data = state->allocation.data();
+      return Array(std::move(state));
+    }
+    std::shared_ptr<void> block = memory->allocate(state->nbytes);
+    state->data = block.get();
+    state->owner = std::move(block);
+    Array array(std::move(state));
+    if (contents == Allocation::Contents::zeros) fill_elements(array, 0);
+    return array;
   }
 
   Shape shape;
@@ -91,6 +111,7 @@ struct Array::State {
   std::size_t nbytes;
   Strides strides;
   void* data = nullptr;
+  std::string_view device = "cpu";
   bool row_contiguous = true;
   bool read_only = false;
   Allocation allocation;
@@ -99,20 +120,20 @@ struct Array::State {
 
 Array::Array(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-Array Array::empty(Shape shape, Dtype dtype) {
-  return State::allocate(std::move(shape), dtype, Allocation::Contents::any);
+Array Array::empty(Shape shape, Dtype dtype, std::string_view device) {
+  return State::allocate(std::move(shape), dtype, device, Allocation::Contents::any);
 }
 
-Array Array::zeros(Shape shape, Dtype dtype) {
-  return State::allocate(std::move(shape), dtype, Allocation::Contents::zeros);
+Array Array::zeros(Shape shape, Dtype dtype, std::string_view device) {
+  return State::allocate(std::move(shape), dtype, device, Allocation::Contents::zeros);
 }
 
-Array Array::full(Shape shape, Scalar value, Dtype dtype) {
+Array Array::full(Shape shape, Scalar value, Dtype dtype, std::string_view device) {
   std::uint64_t bits = 0;
   fill_elements(&bits, dtype, 1, value);
-  if (bits == 0) return zeros(std::move(shape), dtype);
-  Array array = empty(std::move(shape), dtype);
-  fill_elements(array.data(), dtype, array.size(), value);
+  if (bits == 0) return zeros(std::move(shape), dtype, device);
+  Array array = empty(std::move(shape), dtype, device);
+  fill_elements(array, value);
   return array;
 }
 
@@ -130,6 +151,9 @@ Array Array::view(void* data, Shape shape, Dtype dtype, ViewOptions options) {
   }
   state->data = data;
   state->read_only = options.read_only;
+  if (DeviceMemory* memory = state->place_on(options.device)) {
+    memory->check_view(Array(state));
+  }
   state->owner = std::move(options.owner);
   return Array(std::move(state));
 }
@@ -142,16 +166,26 @@ std::int64_t Array::size() const { return state_->size; }
 std::size_t Array::nbytes() const { return state_->nbytes; }
 bool Array::is_row_contiguous() const { return state_->row_contiguous; }
 bool Array::is_read_only() const { return state_->read_only; }
+std::string_view Array::device() const { return state_->device; }
 void* Array::data() const { return state_->data; }
 
+Array Array::to(std::string_view device) const {
+  const std::string_view target = find_device(device.empty() ? "cpu" : device).name();
+  if (target == this->device()) return *this;
+  Array result = empty(shape(), dtype(), target);
+  copy_elements(*this, result);
+  return result;
+}
+
 Array Array::copy() const {
-  Array result = empty(shape(), dtype());
+  Array result = empty(shape(), dtype(), device());
   copy_elements(*this, result);
   return result;
 }
 
 Array Array::astype(Dtype dtype) const {
   if (dtype == this->dtype()) return copy();
+  if (!is_on_host(*this)) return to("cpu").astype(dtype).to(device());
   const Array source = is_row_contiguous() ? *this : copy();
   Array result = empty(shape(), dtype);
   convert_elements(source.data(), source.dtype(), result.data(), dtype, size());
@@ -167,6 +201,7 @@ Array Array::reshape(Shape shape) const {
   const Array source = is_row_contiguous() ? *this : copy();
   state->strides = row_major_strides(state->shape);
   state->data = source.data();
+  state->device = device();
   state->read_only = source.is_read_only();
   // Holding the memory's own owner keeps repeated reshapes from forming a chain.
   state->owner = source.state_->owner.use_count() > 0 ? source.state_->owner : source.state_;
@@ -174,6 +209,9 @@ Array Array::reshape(Shape shape) const {
 }
 
 void* Array::checked_data(Dtype dtype, bool for_writing) const {
+  if (!is_on_host(*this)) {
+    fail("the array is on {}, where the host cannot reach its elements; use to(\"cpu\")", device());
+  }
   if (dtype != this->dtype()) {
     fail("the array holds {}, but its elements were asked for as {}; convert it with astype()",
          name_of(this->dtype()), name_of(dtype));

@@ -9,27 +9,12 @@
 namespace crosswarp {
 namespace {
 
-struct Axis {
-  std::int64_t count = 1;
-  std::int64_t from_step = 0;  // In bytes.
-  std::int64_t to_step = 0;
-};
+using Axis = CopyAxis;
 
 /// The fewest axes that describe the copy, but at least two. The last two are those along which
 /// the two arrays are densest.
 std::vector<Axis> axes_of(const Array& from, const Array& to) {
-  const auto element = static_cast<std::int64_t>(size_of(from.dtype()));
-  std::vector<Axis> axes;
-  for (std::size_t i = 0; i < from.ndim(); ++i) {
-    if (from.shape()[i] == 1) continue;
-    const Axis axis{from.shape()[i], from.strides()[i] * element, to.strides()[i] * element};
-    if (!axes.empty() && axes.back().from_step == axis.from_step * axis.count &&
-        axes.back().to_step == axis.to_step * axis.count) {
-      axes.back() = {axes.back().count * axis.count, axis.from_step, axis.to_step};
-    } else {
-      axes.push_back(axis);
-    }
-  }
+  std::vector<Axis> axes = merged_axes(from, to);
   while (axes.size() < 2) axes.insert(axes.begin(), Axis{});
   const auto densest = std::min_element(axes.begin(), axes.end() - 1, [](Axis a, Axis b) {
     return std::min(std::abs(a.from_step), std::abs(a.to_step)) <
@@ -116,7 +101,23 @@ bool repeats_elements(const Array& array) {
   return false;
 }
 
-void copy_elements(const Array& from, const Array& to) {
+std::vector<CopyAxis> merged_axes(const Array& from, const Array& to) {
+  const auto element = static_cast<std::int64_t>(size_of(from.dtype()));
+  std::vector<Axis> axes;
+  for (std::size_t i = 0; i < from.ndim(); ++i) {
+    if (from.shape()[i] == 1) continue;
+    const Axis axis{from.shape()[i], from.strides()[i] * element, to.strides()[i] * element};
+    if (!axes.empty() && axes.back().from_step == axis.from_step * axis.count &&
+        axes.back().to_step == axis.to_step * axis.count) {
+      axes.back() = {axes.back().count * axis.count, axis.from_step, axis.to_step};
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  return axes;
+}
+
+void copy_host_elements(const Array& from, const Array& to) {
   if (from.size() == 0) return;
   with_element_type(from.dtype(), [&](auto element) {
     copy_axes<sizeof element>(static_cast<const std::byte*>(from.data()),

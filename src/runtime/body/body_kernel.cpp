@@ -4,11 +4,11 @@
 #include <climits>
 #include <cstdio>
 
-#include "runtime/arrays/convert.hpp"
 #include "runtime/body/body_source.hpp"
 #include "runtime/cache/digest.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/launch/arena.hpp"
+#include "runtime/launch/placement.hpp"
 #include "runtime/module_state.hpp"
 
 namespace crosswarp {
@@ -132,20 +132,33 @@ std::vector<Array> given_outputs(const BodyKernelOptions& options, const BodyCal
   }
   if (!call.init_value) return call.outputs;
   for (const Array& output : call.outputs) {
-    fill_elements(output.data(), output.dtype(), output.size(), *call.init_value);
+    fill_elements(output, *call.init_value);
   }
   return call.outputs;
 }
 
-std::vector<Array> allocate_outputs(const BodyKernelOptions& options, const BodyCall& call) {
+Placement checked_placement(const BodyKernelOptions& options, const BodyCall& call) {
+  const bool by_inputs = std::ranges::all_of(call.outputs, is_on_host);
+  const Placement placement(call.device, by_inputs ? call.inputs : call.outputs);
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    placement.check(call.inputs[i], "kernel", options.name, options.input_names[i]);
+  }
+  for (std::size_t i = 0; i < std::min(call.outputs.size(), options.output_names.size()); ++i) {
+    placement.check(call.outputs[i], "kernel", options.name, options.output_names[i]);
+  }
+  return placement;
+}
+
+std::vector<Array> allocate_outputs(const BodyKernelOptions& options, const BodyCall& call,
+                                    std::string_view device) {
   if (!call.outputs.empty()) return given_outputs(options, call);
   std::vector<Array> outputs;
   outputs.reserve(call.output_shapes.size());
   try {
     for (const Shape& shape : call.output_shapes) {
       const Dtype dtype = call.output_dtypes[outputs.size()];
-      outputs.push_back(call.init_value ? Array::full(shape, *call.init_value, dtype)
-                                        : Array::empty(shape, dtype));
+      outputs.push_back(call.init_value ? Array::full(shape, *call.init_value, dtype, device)
+                                        : Array::empty(shape, dtype, device));
     }
   } catch (const LaunchError& error) {
     fail("kernel '{}': output '{}': {}", options.name, options.output_names[outputs.size()],
@@ -195,9 +208,10 @@ std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
 
   const std::shared_ptr<Kernel::State> kernel =
       state_->variants.get(variant_key(call), [&] { return state_->compile_for(call); });
-  Executable& executable = kernel->executable_on(call.device);
+  const Placement placement = checked_placement(options, call);
+  Executable& executable = kernel->executable_on(placement.device());
   const LaunchSizes sizes = checked_grid(options.name, call, executable.group_limits());
-  std::vector<Array> outputs = allocate_outputs(options, call);
+  std::vector<Array> outputs = allocate_outputs(options, call, placement.home());
   if (volume(sizes.total_threads) == 0) return outputs;
 
   BodyBindings bindings(source, kernel->lowered.signature);

@@ -50,8 +50,8 @@ bool same_elements(const Array& a, const Array& b) {
 }  // namespace
 
 BoundArguments::BoundArguments(const Signature& signature, std::span<const Argument> arguments,
-                               std::int64_t shared_bytes)
-    : signature_(signature) {
+                               std::int64_t shared_bytes, const Placement& placement)
+    : signature_(signature), placement_(placement) {
   if (shared_bytes < 0) {
     fail("kernel '{}': shared_bytes must not be negative, but is {}", signature.name, shared_bytes);
   }
@@ -81,6 +81,11 @@ Binding BoundArguments::bind(const Parameter& parameter, const Array& array) {
   if (parameter.written && array.is_read_only()) {
     refuse(parameter, "a writable array, as the kernel writes to it", "a read-only one");
   }
+  const bool is_input_value = parameter.kind == ParameterKind::value && !parameter.written;
+  const bool on_device = !is_on_host(array);
+  if (on_device || !is_input_value) {
+    placement_.check(array, "kernel", signature_.name, parameter.name);
+  }
   const bool contiguous = array.is_row_contiguous();
   if (parameter.written && !contiguous && repeats_elements(array)) {
     refuse(parameter, "distinct elements, as the kernel writes to it",
@@ -90,7 +95,12 @@ Binding BoundArguments::bind(const Parameter& parameter, const Array& array) {
   void* data = source.data();
   const std::size_t bytes = source.nbytes();
 
-  if (parameter.kind == ParameterKind::value && !parameter.written) {
+  if (is_input_value && on_device) {
+    if (bytes >= parameter.element_bytes && is_aligned(data, parameter)) return binding_of(source);
+    copies_.push_back({source, source.to("cpu"), false});
+    return bind(parameter, Array(copies_.back().contiguous));
+  }
+  if (is_input_value) {
     if (parameter.dtype && bytes < parameter.element_bytes) {
       if (source.size() == parameter.components) return bind_padded(parameter, data);
       refuse(parameter, expected_array(parameter), describe(array));
@@ -106,7 +116,7 @@ Binding BoundArguments::bind(const Parameter& parameter, const Array& array) {
     refuse(parameter, fmt::format("memory aligned to {} bytes", parameter.alignment),
            fmt::format("an array at address {}; pass its copy()", data));
   }
-  return {data, {.after = bytes}};
+  return {data, {.after = bytes}, on_device};
 }
 
 Binding BoundArguments::bind(const Parameter& parameter, const Scalar& number) {
@@ -181,7 +191,8 @@ Binding BoundArguments::temporary(const Parameter& parameter, std::size_t bytes)
 /// One view that is passed twice gets one copy, so that it is still one buffer.
 const Array& BoundArguments::contiguous_copy(const Array& array, bool written) {
   for (Copy& copy : copies_) {
-    if (!same_elements(copy.original, array)) continue;
+    if (!same_elements(copy.original, array) || copy.contiguous.device() != array.device())
+      continue;
     copy.written |= written;
     return copy.contiguous;
   }

@@ -8,6 +8,7 @@
 #include "core/lowered_kernel.hpp"
 #include "runtime/launch/arena.hpp"
 #include "runtime/launch/launch.hpp"
+#include "runtime/launch/placement.hpp"
 
 namespace crosswarp {
 
@@ -16,7 +17,7 @@ class BoundArguments {
  public:
   /// Throws LaunchError. `shared_bytes` goes to each group-memory parameter with no argument.
   BoundArguments(const Signature& signature, std::span<const Argument> arguments,
-                 std::int64_t shared_bytes);
+                 std::int64_t shared_bytes, const Placement& placement);
 
   std::span<const Binding> bindings() const { return bindings_; }
 
@@ -46,6 +47,7 @@ class BoundArguments {
                            std::string_view got) const;
 
   const Signature& signature_;
+  const Placement& placement_;
   Arena arena_;
   std::span<Binding> bindings_;
   std::vector<Copy> copies_;

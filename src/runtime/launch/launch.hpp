@@ -8,6 +8,7 @@
 #include "crosswarp/array.hpp"
 #include "crosswarp/kernel.hpp"
 #include "runtime/arrays/strided.hpp"
+#include "runtime/arrays/transfer.hpp"
 #include "runtime/launch/sizes.hpp"
 
 namespace crosswarp {
@@ -16,9 +17,12 @@ namespace crosswarp {
 struct Binding {
   void* data = nullptr;
   Extent extent{};
+  bool on_device = false;  ///< In the own memory of the launch's device, not the host's.
 };
 
-inline Binding binding_of(const Array& array) { return {array.data(), extent_of(array)}; }
+inline Binding binding_of(const Array& array) {
+  return {array.data(), extent_of(array), !is_on_host(array)};
+}
 
 inline bool is_aligned(const void* data, const Parameter& parameter) {
   return (reinterpret_cast<std::uintptr_t>(data) & (parameter.alignment - 1)) == 0;
