@@ -18,7 +18,7 @@
 
 namespace crosswarp {
 
-/// The arguments of MLX's `mx.fast.metal_kernel`.
+/// The arguments of MLX's `mx.fast.metal_kernel` and `mx.fast.cuda_kernel`.
 struct BodyKernelOptions {
   std::string name{};
   std::vector<std::string> input_names{};
@@ -26,8 +26,9 @@ struct BodyKernelOptions {
   std::string source{};
   std::string header{};
   bool ensure_row_contiguous = true;
-  bool atomic_outputs = false;
+  bool atomic_outputs = false;  ///< Metal only.
   MathMode math_mode = MathMode::safe;
+  std::int64_t shared_memory = 0;  ///< CUDA only: bytes of `extern __shared__` memory.
 };
 
 using TemplateArgument = std::variant<bool, int, Dtype>;
@@ -36,7 +37,7 @@ using TemplateArgument = std::variant<bool, int, Dtype>;
 struct BodyCall {
   std::vector<Array> inputs{};
   std::vector<std::pair<std::string, TemplateArgument>> template_arguments{};
-  Size3 grid{};         ///< Counts threads, not groups.
+  Size3 grid{};         ///< Counts threads, not groups. CUDA gets whole blocks that cover it.
   Size3 threadgroup{};  ///< Clamped to `grid` on each axis.
   std::vector<Shape> output_shapes{};
   std::vector<Dtype> output_dtypes{};
@@ -64,5 +65,6 @@ class CROSSWARP_API BodyKernel {
 };
 
 CROSSWARP_API BodyKernel metal_kernel(BodyKernelOptions options);
+CROSSWARP_API BodyKernel cuda_kernel(BodyKernelOptions options);
 
 }  // namespace crosswarp

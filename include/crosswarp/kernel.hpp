@@ -24,23 +24,26 @@ namespace crosswarp {
 
 struct KernelInfo {
   std::string name;
+  Language language = Language::metal;
   std::vector<Parameter> parameters;
+  std::vector<Parameter> variables;  ///< Those of its module that it uses; see `Module::variable`.
   std::uint32_t max_group_size = 0;
   std::uint32_t best_group_size = 0;
   std::uint64_t shared_bytes = 0;   ///< Group memory that the kernel declares.
   std::uint64_t private_bytes = 0;  ///< Local arrays that stay in memory, for each thread.
 };
 
-/// One argument of a launch: an array, a number, or the bytes of a struct.
+/// One argument of a launch: an array, a number, the bytes of a struct, or a null pointer.
 struct Argument {
   using Bytes = std::span<const std::byte>;
 
   Argument(Array array) : value(std::move(array)) {}
   Argument(Bytes bytes) : value(bytes) {}
+  Argument(std::nullptr_t) : value(nullptr) {}
   template <std::convertible_to<Scalar> T>
   Argument(T number) : value(Scalar(number)) {}
 
-  std::variant<Array, Scalar, Bytes> value;
+  std::variant<Array, Scalar, Bytes, std::nullptr_t> value;
   std::string name;  ///< Empty for an argument given by position.
 };
 
@@ -70,10 +73,11 @@ class CROSSWARP_API Kernel {
   std::string code(CodeFormat format, std::optional<Size3> group_size = {}) const;
 
   struct State;
-  explicit Kernel(std::shared_ptr<State> state);
+  explicit Kernel(std::shared_ptr<State> state, std::vector<Array> variables = {});
 
  private:
   std::shared_ptr<State> state_;
+  std::vector<Array> variables_;
 };
 
 }  // namespace crosswarp

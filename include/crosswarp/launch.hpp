@@ -34,7 +34,7 @@ struct LaunchOptions {
   std::optional<Size3> total_threads{};
   std::optional<Size3> groups{};
   std::optional<Size3> group_size{};  ///< Left out, it is chosen for the kernel and the device.
-  std::int64_t shared_bytes = 0;      ///< For each group-memory parameter that has no argument.
+  std::int64_t shared_bytes = 0;      ///< Dynamic group memory; in Metal, for each parameter.
   std::string device{};               ///< Empty: the arrays' GPU, else CROSSWARP_DEVICE or the CPU.
 
   /// Called on the launching thread about every 20 ms of a long launch, between groups. If it

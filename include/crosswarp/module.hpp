@@ -13,6 +13,8 @@
 
 namespace crosswarp {
 
+class VariableStore;
+
 /// The kernels of one source file. Machine code is made, or read from the cache, on first launch.
 class CROSSWARP_API Module {
  public:
@@ -21,11 +23,17 @@ class CROSSWARP_API Module {
 
   const std::vector<std::string>& kernel_names() const;
 
+  /// A `__device__` or `__constant__` variable, to read and write in place between launches. A
+  /// vector adds an axis of components, and a struct one of bytes. Each load has its own variables.
+  Array variable(std::string_view name) const;
+  std::vector<std::string> variable_names() const;
+
   struct State;
   explicit Module(std::shared_ptr<State> state);
 
  private:
   std::shared_ptr<State> state_;
+  std::shared_ptr<VariableStore> variables_;
 };
 
 CROSSWARP_API Module load(const std::filesystem::path& file, const CompileOptions& options = {});

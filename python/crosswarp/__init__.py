@@ -1,7 +1,7 @@
-"""Runs Metal kernels unchanged on NumPy, PyTorch and MLX arrays."""
+"""Runs Metal and CUDA kernels unchanged on NumPy, PyTorch and MLX arrays."""
 
 from crosswarp import _core
-from crosswarp._body_kernel import BodyKernel, metal_kernel
+from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._core import Array
 from crosswarp._errors import CompileError, Error, KernelFault, LaunchError
 from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Parameter, devices
@@ -23,6 +23,7 @@ __all__ = [
     "Module",
     "Parameter",
     "compile",
+    "cuda_kernel",
     "devices",
     "load",
     "metal_kernel",

@@ -5,20 +5,22 @@ from typing import TYPE_CHECKING, Any, Self
 
 from crosswarp import _checks, _core, _pickles
 from crosswarp._errors import LaunchError
+from crosswarp._interop import number_of
 
 
 class BodyKernel(_core.Callable):
-    """What `metal_kernel` returns. A call allocates the outputs, runs the kernel and returns them.
+    """What `metal_kernel` and `cuda_kernel` return. A call runs it, and returns new outputs.
 
     kernel(inputs=, output_shapes=, output_dtypes=, grid=, threadgroup=, template=None,
            init_value=None, verbose=False, stream=None, device=None, check=False)
     """
 
+    _language: str
     _options: dict[str, Any]
 
-    def __new__(cls, options: dict[str, Any]) -> Self:
-        self = super().__new__(cls, _core.metal_kernel(**options))
-        self._options = options
+    def __new__(cls, language: str, options: dict[str, Any]) -> Self:
+        self = super().__new__(cls, _core.body_kernel(language=language, **options))
+        self._language, self._options = language, options
         return self
 
     if TYPE_CHECKING:
@@ -40,7 +42,7 @@ class BodyKernel(_core.Callable):
         ) -> list[Any]: ...
 
     def __reduce__(self) -> _pickles.Reduced:
-        return _pickles.reduced("metal_kernel", **self._options)
+        return _pickles.reduced(f"{self._language}_kernel", **self._options)
 
     def __repr__(self) -> str:
         return f"<crosswarp.BodyKernel {self._options['name']!r}>"
@@ -66,18 +68,46 @@ def metal_kernel(
     if options:
         unknown = _checks.describe(next(iter(options)))
         raise LaunchError(f"compile_options has no option {unknown}; it takes 'math_mode'")
-    return BodyKernel(
-        {
-            "name": _checks.text("name", name),
-            "input_names": _names("input_names", input_names),
-            "output_names": _names("output_names", output_names),
-            "source": _checks.text("source", source),
-            "header": _checks.text("header", header),
-            "ensure_row_contiguous": _checks.flag("ensure_row_contiguous", ensure_row_contiguous),
-            "atomic_outputs": _checks.flag("atomic_outputs", atomic_outputs),
-            "math_mode": _checks.text("math_mode", math_mode),
-        }
-    )
+    shared = _options(name, input_names, output_names, source, header, ensure_row_contiguous)
+    own = {
+        "atomic_outputs": _checks.flag("atomic_outputs", atomic_outputs),
+        "math_mode": _checks.text("math_mode", math_mode),
+    }
+    return BodyKernel("metal", shared | own)
+
+
+def cuda_kernel(
+    name: str,
+    input_names: Iterable[str],
+    output_names: Iterable[str],
+    source: str,
+    header: str = "",
+    ensure_row_contiguous: bool = True,
+    shared_memory: int = 0,
+) -> BodyKernel:
+    """Makes a kernel from the body of a CUDA function, like `mx.fast.cuda_kernel`.
+
+    `shared_memory` is the size in bytes of its `extern __shared__` array. A call's `grid` counts
+    threads, and whole blocks cover it.
+    """
+    shared = _options(name, input_names, output_names, source, header, ensure_row_contiguous)
+    size = number_of(shared_memory)
+    if not isinstance(size, int):
+        _checks.refuse("shared_memory", "an integer", shared_memory)
+    return BodyKernel("cuda", shared | {"shared_memory": size})
+
+
+def _options(
+    name: object, inputs: object, outputs: object, source: object, header: object, copies: object
+) -> dict[str, Any]:
+    return {
+        "name": _checks.text("name", name),
+        "input_names": _names("input_names", inputs),
+        "output_names": _names("output_names", outputs),
+        "source": _checks.text("source", source),
+        "header": _checks.text("header", header),
+        "ensure_row_contiguous": _checks.flag("ensure_row_contiguous", copies),
+    }
 
 
 def _names(what: str, names: object) -> list[str]:

@@ -40,7 +40,9 @@ class KernelInfo:
     """A kernel's parameters, and its needs and limits on one device."""
 
     name: str
+    language: Literal["metal", "cuda"]
     parameters: tuple[Parameter, ...]
+    variables: tuple[Parameter, ...]
     max_group_size: int
     best_group_size: int
     shared_bytes: int

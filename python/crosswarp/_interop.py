@@ -16,12 +16,12 @@ __all__ = [
     "describe",
     "dtype_name",
     "flatten",
-    "flush_stdout",
     "is_main_thread",
     "number_of",
     "numpy_api",
     "numpy_dtype",
     "refusal",
+    "write_stdout",
 ]
 
 _MAX_AXES = 64
@@ -85,6 +85,14 @@ def is_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
-def flush_stdout() -> None:
-    if sys.stdout is not None:
-        sys.stdout.flush()
+def write_stdout(text: str) -> None:
+    """Prints for a kernel. What the stream cannot encode is escaped, not lost."""
+    stream = sys.stdout
+    if stream is None:
+        return
+    try:
+        stream.write(text)
+    except UnicodeEncodeError:
+        stream.write(text.encode("ascii", "backslashreplace").decode())
+    if flush := getattr(stream, "flush", None):
+        flush()

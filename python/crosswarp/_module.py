@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from crosswarp import _checks, _core, _pickles, _source
+from crosswarp import _checks, _core, _pickles, _source, _structs
 from crosswarp._errors import LaunchError
 from crosswarp._info import KernelInfo, LaunchConfig, Parameter
 
@@ -54,8 +54,9 @@ class Kernel(_core.Callable):
     def info(self, device: str | None = None) -> KernelInfo:
         """The kernel's parameters, and its needs and limits on the device."""
         fields = self._launcher.info(_device_name(device))
-        parameters = tuple(Parameter(**parameter) for parameter in fields.pop("parameters"))
-        return KernelInfo(parameters=parameters, **fields)
+        for key in ("parameters", "variables"):
+            fields[key] = tuple(Parameter(**parameter) for parameter in fields[key])
+        return KernelInfo(**fields)
 
     def launch_config(self, total_threads: Size, device: str | None = None) -> LaunchConfig:
         """The sizes that a launch of `total_threads` with no `group_size` gets."""
@@ -69,6 +70,15 @@ class Kernel(_core.Callable):
         return f"<crosswarp.Kernel {self._name!r}>"
 
 
+class _KernelWithStructs(Kernel):
+    """Has a struct parameter that holds pointers. Other kernels' calls run no Python."""
+
+    def __call__(self, /, *arguments: object, **named: Any) -> None:
+        tree = self._module._structs[self._name]
+        values, keywords = _structs.flattened(self._name, tree, arguments, named)
+        super().__call__(*values, **cast(dict[str, Any], keywords))
+
+
 class Module:
     """The kernels of one source, which `load` and `compile` return."""
 
@@ -76,27 +86,45 @@ class Module:
         self._native, headers = _core.compile(source)
         self._source = replace(source, headers=headers)
         self._launchers: dict[str, _core.Launcher] = {}
+        self._structs: dict[str, _structs.Tree] = {}
 
     @property
     def kernel_names(self) -> list[str]:
         return self._native.kernel_names
 
+    @property
+    def variable_names(self) -> list[str]:
+        return self._native.variable_names
+
+    def variable(self, name: str) -> _core.Array:
+        """A `__device__` or `__constant__` variable. Write it in place, through `np.asarray`."""
+        return self._native.variable(_checks.text("a variable's name", name))
+
     def __getitem__(self, name: str) -> Kernel:
         """Takes one of `kernel_names`, or a template with its arguments: "scale<float, 4>"."""
-        return Kernel(self, _checks.text("a kernel's name", name))
+        name = _checks.text("a kernel's name", name)
+        self._launcher(name)
+        return (_KernelWithStructs if name in self._structs else Kernel)(self, name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernel_names)
 
     def __reduce__(self) -> _pickles.Reduced:
-        return _pickles.reduced("module", **vars(self._source))
+        source = vars(self._source)
+        if values := {name: _core.to_bytes(self.variable(name)) for name in self.variable_names}:
+            return _pickles.reduced("module_with_variables", source=source, variables=values)
+        return _pickles.reduced("module", **source)
 
     def __repr__(self) -> str:
         return f"<crosswarp.Module {os.fsdecode(self._source.name)!r}>"
 
     def _launcher(self, name: str) -> _core.Launcher:
         if name not in self._launchers:
-            self._launchers[name] = self._native.launcher(name)
+            launcher = self._native.launcher(name)
+            names = [parameter["name"] for parameter in launcher.parameters]
+            if any("." in member for member in names):
+                self._structs[name] = _structs.tree_of(names)
+            self._launchers[name] = launcher
         return self._launchers[name]
 
 
@@ -109,10 +137,13 @@ def load(
     constants: Mapping[Any, float] | None = None,
     math_mode: str = "safe",
 ) -> Module:
-    """Reads a source file. Quoted includes are looked for beside it first. See `compile`."""
+    """Reads a source file, which is CUDA if it ends in .cu or .cuh. See `compile`.
+
+    Quoted includes are looked for beside it first.
+    """
     path = _checks.path("file", file)
     if language is None:
-        language = "cuda" if path.endswith(b".cu") else "metal"
+        language = "cuda" if path.endswith((b".cu", b".cuh")) else "metal"
     source = _source.Source(
         text=_read(path),
         name=path,
@@ -133,8 +164,8 @@ def compile(
 ) -> Module:
     """Checks a source. Each kernel's machine code is made, or read from the cache, on first launch.
 
-    `defines` are macros. `constants` are function constants, by name or by index. `math_mode` is
-    "safe", "relaxed" or "fast".
+    `language` is "metal" or "cuda". `defines` are macros. `constants` are Metal's function
+    constants, by name or by index. `math_mode` is "safe", "relaxed" or "fast".
     """
     text = bytes(source) if isinstance(source, bytes) else _checks.text("source", source).encode()
     options = _options(language, defines, include_dirs, constants, math_mode)

@@ -26,9 +26,16 @@ def restore(version: int, kind: str, fields: dict[str, Any]) -> Any:
             case "array":
                 return _core.from_bytes(fields["data"], fields["shape"], fields["dtype"])
             case "metal_kernel":
-                return _body_kernel.BodyKernel(fields)
+                return _body_kernel.BodyKernel("metal", fields)
+            case "cuda_kernel":
+                return _body_kernel.BodyKernel("cuda", fields)
             case "module":
                 return _module.Module(_source.Source(**fields))
+            case "module_with_variables":
+                module = _module.Module(_source.Source(**fields["source"]))
+                for name, data in fields["variables"].items():
+                    _core.assign_bytes(module.variable(name), data)
+                return module
             case "kernel":
                 return fields["module"][fields["name"]]
     raise Error(

@@ -29,9 +29,10 @@ def absolute(path: bytes) -> bytes:
 
 
 def checked_language(language: object) -> str:
-    if _checks.text("language", language) != "metal":
-        _checks.refuse("language", "'metal', the only one that this version has", language)
-    return "metal"
+    name = _checks.text("language", language)
+    if name not in ("metal", "cuda"):
+        _checks.refuse("language", "'metal' or 'cuda'", language)
+    return name
 
 
 def checked_defines(defines: object) -> dict[str, str]:

@@ -25,6 +25,8 @@ constexpr const char* run_footer =
   zeros:N         N elements, all 0
   iota:N          N elements that count 0, 1, 2, ...
   random:N        N elements: floats in [0, 1), or integers in [0, N)
+  null            a null pointer
+A NAME may also be a __device__ or __constant__ variable.
 
 Example:
   crosswarp run scale.metal x=random:1000 y=zeros:1000 a=2.5 --total-threads 1000 --save y=y.npy)";
@@ -37,15 +39,16 @@ CLI::Option* add_repeated(CLI::App& app, const std::string& name, std::vector<st
   return app.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
 }
 
-void add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
-                  const std::string& form, const std::string& help) {
-  app.add_option_function<std::string>(
-         name, [&value](const std::string& text) { value = text; }, help)
+CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
+                          const std::string& form, const std::string& help) {
+  return app
+      .add_option_function<std::string>(
+          name, [&value](const std::string& text) { value = text; }, help)
       ->type_name(form);
 }
 
 void add_source(CLI::App& app, SourceOptions& source, const std::string& kernel_help) {
-  app.add_option("FILE", source.file, "A .metal file")->required()->type_name("");
+  app.add_option("FILE", source.file, "A .metal or .cu file")->required()->type_name("");
   add_optional(app, "--kernel", source.kernel, "NAME", kernel_help);
   const std::string group = "Compiling";
   add_repeated(app, "-D,--define", source.defines, "NAME[=TEXT]", "Define a macro")->group(group);
@@ -53,6 +56,9 @@ void add_source(CLI::App& app, SourceOptions& source, const std::string& kernel_
       ->group(group);
   add_repeated(app, "--constant", source.constants, "NAME=NUMBER",
                "Set a function constant, by name or index")
+      ->group(group);
+  add_optional(app, "--language", source.language, "LANGUAGE",
+               "metal or cuda (default: by the file's name)")
       ->group(group);
   app.add_option("--math-mode", source.math_mode, "safe (default), relaxed or fast")
       ->type_name("MODE")
@@ -70,16 +76,18 @@ void add_run(CLI::App& app, RunOptions& options) {
              "Which kernel, if the file has several; 'name<float, 4>' for a template");
   run.add_option("NAME=VALUE", options.values, "A value for each parameter")->type_name("");
   add_optional(run, "--total-threads", options.total_threads, size_form,
-               "Run exactly this many threads");
-  add_optional(run, "--groups", options.groups, size_form, "Or run this many whole groups");
+               "Run this many threads; for CUDA, whole blocks that cover them");
+  add_optional(run, "--groups", options.groups, size_form,
+               "Or run this many whole groups (blocks)");
   add_optional(run, "--group-size", options.group_size, size_form,
                "Threads in a group (default: chosen for the kernel)");
   run.add_option("--shared-bytes", options.shared_bytes,
-                 "Size of each threadgroup parameter that has no NAME=BYTES")
+                 "Size of extern __shared__, or of each threadgroup parameter")
       ->type_name("BYTES");
-  add_repeated(run, "--print", options.prints, "NAME", "Print a parameter after the run")
+  add_repeated(run, "--print", options.prints, "NAME",
+               "Print a parameter or variable after the run")
       ->delimiter(',');
-  add_repeated(run, "--save", options.saves, "NAME=FILE.npy", "Save a parameter after the run");
+  add_repeated(run, "--save", options.saves, "NAME=FILE.npy", "Save one after the run");
   add_device(run, options.device);
   run.add_flag("--time", options.time, "Print the kernel's time, without compiling");
   run.add_flag("--check", options.check)->group("");
@@ -141,7 +149,7 @@ void check_subcommand(const CLI::App& app, std::string_view word) {
 }  // namespace
 
 void dispatch(int argc, const char* const* argv) {
-  CLI::App app("Runs Metal kernels on the CPU.", "crosswarp");
+  CLI::App app("Runs Metal and CUDA kernels.", "crosswarp");
   app.set_version_flag("--version", fmt::format("crosswarp {}", version()), "Print the version");
   app.footer(overview_footer)->require_subcommand(0, 1);
   app.get_formatter()->column_width(36);

@@ -10,6 +10,7 @@ namespace crosswarp::cli {
 struct SourceOptions {
   std::string file;
   std::optional<std::string> kernel;
+  std::optional<std::string> language;
   std::vector<std::string> defines;
   std::vector<std::string> include_dirs;
   std::vector<std::string> constants;

@@ -35,34 +35,46 @@ std::string_view kind_name(ParameterKind kind) {
   return kind == ParameterKind::value ? "value" : "group_memory";
 }
 
-Json to_json(const KernelInfo& info) {
-  Json parameters = Json::array();
-  for (const Parameter& parameter : info.parameters) {
-    parameters.push_back({{"name", parameter.name},
-                          {"type", parameter.type},
-                          {"kind", kind_name(parameter.kind)},
-                          {"dtype", parameter.dtype ? Json(name_of(*parameter.dtype)) : Json()},
-                          {"components", parameter.components},
-                          {"element_bytes", parameter.element_bytes},
-                          {"written", parameter.written}});
+Json to_json(const std::vector<Parameter>& parameters) {
+  Json list = Json::array();
+  for (const Parameter& parameter : parameters) {
+    list.push_back({{"name", parameter.name},
+                    {"type", parameter.type},
+                    {"kind", kind_name(parameter.kind)},
+                    {"dtype", parameter.dtype ? Json(name_of(*parameter.dtype)) : Json()},
+                    {"components", parameter.components},
+                    {"element_bytes", parameter.element_bytes},
+                    {"written", parameter.written}});
   }
+  return list;
+}
+
+Json to_json(const KernelInfo& info) {
   return {{"name", info.name},
-          {"parameters", parameters},
+          {"language", info.language == Language::cuda ? "cuda" : "metal"},
+          {"parameters", to_json(info.parameters)},
+          {"variables", to_json(info.variables)},
           {"max_group_size", info.max_group_size},
           {"best_group_size", info.best_group_size},
           {"shared_bytes", info.shared_bytes},
           {"private_bytes", info.private_bytes}};
 }
 
-std::string to_text(const KernelInfo& info) {
+std::string to_text(std::string_view title, const std::vector<Parameter>& parameters) {
   std::size_t width = 0;
-  for (const Parameter& parameter : info.parameters) width = std::max(width, parameter.name.size());
-  std::string text = fmt::format("kernel {}\n  parameters:{}\n", info.name,
-                                 info.parameters.empty() ? " none" : "");
-  for (const Parameter& parameter : info.parameters) {
+  for (const Parameter& parameter : parameters) width = std::max(width, parameter.name.size());
+  std::string text = fmt::format("  {}:{}\n", title, parameters.empty() ? " none" : "");
+  for (const Parameter& parameter : parameters) {
     text += fmt::format("    {:{}}  {}{}\n", parameter.name, width, parameter.type,
                         parameter.written ? " (written)" : "");
   }
+  return text;
+}
+
+std::string to_text(const KernelInfo& info) {
+  std::string text =
+      fmt::format("kernel {}\n{}", info.name, to_text("parameters", info.parameters));
+  if (!info.variables.empty()) text += to_text("variables", info.variables);
   return text + fmt::format(
                     "  group size: at most {}, best {}\n  group memory: {}\n  private memory: {} "
                     "for each thread\n",

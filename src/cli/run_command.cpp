@@ -2,25 +2,23 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <list>
-#include <map>
 
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
 #include "cli/errors.hpp"
+#include "cli/launch_values.hpp"
 #include "cli/numbers.hpp"
 #include "cli/output.hpp"
 #include "cli/source.hpp"
-#include "cli/value.hpp"
 
 namespace crosswarp::cli {
 namespace {
 
 constexpr std::size_t max_kernels_listed = 12;
 constexpr std::int64_t numbers_printed_at_once = 1 << 14;
-
-using Values = std::map<std::string, Value>;
 
 struct Save {
   std::string parameter;
@@ -64,8 +62,7 @@ std::vector<Save> checked_saves(const RunOptions& options) {
   return saves;
 }
 
-Kernel only_kernel(const SourceOptions& source) {
-  const Module module = load_source(source);
+Kernel only_kernel(const Module& module, const SourceOptions& source) {
   std::vector<std::string> names = chosen_kernels(module, source);
   const std::size_t count = names.size();
   if (count == 1) return module[names.front()];
@@ -77,62 +74,6 @@ Kernel only_kernel(const SourceOptions& source) {
          fmt::join(names, ", "));
 }
 
-std::string declaration(const Parameter& parameter) {
-  return fmt::format("{} {}", parameter.type, parameter.name);
-}
-
-const Parameter& parameter_named(const KernelInfo& info, const std::string& name) {
-  const auto found = std::ranges::find(info.parameters, name, &Parameter::name);
-  if (found != info.parameters.end()) return *found;
-  std::string listing;
-  for (const Parameter& parameter : info.parameters) listing += "\n  " + declaration(parameter);
-  refuse("kernel '{}' has no parameter '{}'; it takes{}", info.name, name,
-         listing.empty() ? " none" : ":" + listing);
-}
-
-void check_readable(const KernelInfo& info, const std::string& name) {
-  if (parameter_named(info, name).kind != ParameterKind::group_memory) return;
-  refuse("'{}' is group memory, which is gone when its group ends; it cannot be printed or saved",
-         name);
-}
-
-// The text of each parameter's value. Every name is checked before any file is read.
-std::map<std::string, std::string> value_texts(const KernelInfo& info,
-                                               const std::vector<std::string>& assignments) {
-  std::map<std::string, std::string> texts;
-  for (const std::string& assignment : assignments) {
-    auto [name, text] = split_assignment(assignment, "NAME=VALUE (quote a value that has spaces)");
-    if (!texts.emplace(parameter_named(info, name).name, std::move(text)).second)
-      refuse("'{}' is given twice", name);
-  }
-  std::string missing;
-  for (const Parameter& parameter : info.parameters) {
-    if (parameter.kind != ParameterKind::group_memory && !texts.contains(parameter.name))
-      missing += "\n  " + declaration(parameter);
-  }
-  if (!missing.empty()) refuse("kernel '{}' needs a NAME=VALUE for:{}", info.name, missing);
-  return texts;
-}
-
-// Reads the values, and gives the launch's arguments.
-std::vector<Argument> bind_values(const KernelInfo& info,
-                                  const std::vector<std::string>& assignments, Values& values) {
-  constexpr std::size_t max_text_shown = 200;
-  std::vector<Argument> arguments;
-  for (const auto& entry : value_texts(info, assignments)) {
-    const Parameter& parameter = parameter_named(info, entry.first);
-    const std::string& text = entry.second;
-    const std::string context = fmt::format(
-        "{}={} ({})", parameter.name, text.size() > max_text_shown ? "..." : text, parameter.type);
-    arguments.push_back(
-        named(parameter.name, in_context(context, [&]() -> Argument {
-                if (parameter.kind == ParameterKind::group_memory) return parse_count(text);
-                return values.try_emplace(parameter.name, parameter, text).first->second.memory();
-              })));
-  }
-  return arguments;
-}
-
 template <class Body>
 double milliseconds_of(Body body) {
   const auto start = std::chrono::steady_clock::now();
@@ -141,23 +82,31 @@ double milliseconds_of(Body body) {
       .count();
 }
 
-// Runs the kernel and undoes what it wrote, so that the next launch finds its code ready.
-void warm_up(const std::function<void()>& launch, Values& values) {
+// Runs the kernel unheard, and undoes what it wrote, so that the next launch finds its code ready.
+void warm_up(const Kernel& kernel, LaunchValues& values, LaunchOptions options) {
   std::vector<std::pair<Array, Array>> saved;
-  for (auto& entry : values)
+  for (auto& entry : values.by_name)
     saved.emplace_back(entry.second.memory(), entry.second.memory().copy());
-  launch();
+  options.print = [](std::string_view) {};
+  kernel(values.arguments, options);
   for (const auto& [memory, copy] : saved) {
     std::copy_n(static_cast<const char*>(copy.data()), copy.nbytes(),
                 static_cast<char*>(memory.data()));
   }
 }
 
-void save_values(const std::vector<Save>& saves, const Values& values) {
+// A kernel's lines must not end up inside an array that is saved to standard output.
+void print_for_kernel(std::string_view text, const std::vector<Save>& saves) {
+  const auto is_in_the_way = [](const Save& save) { return save.destination.is_standard_output(); };
+  if (std::ranges::none_of(saves, is_in_the_way)) return print(text);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void save_values(const std::vector<Save>& saves, const LaunchValues& values) {
   std::list<std::pair<std::string, Array>> contents;
   std::vector<Output> outputs;
   for (const Save& save : saves) {
-    const NpyArray array = values.at(save.parameter).to_npy();
+    const NpyArray array = values.by_name.at(save.parameter).to_npy();
     const auto& [preamble, data] = contents.emplace_back(npy_preamble(array), array.components);
     outputs.push_back(
         {save.destination, {preamble, {static_cast<const char*>(data.data()), data.nbytes()}}});
@@ -177,21 +126,21 @@ void print_value(const std::string& name, const Array& numbers) {
 }  // namespace
 
 void run_command(const RunOptions& options) {
-  const LaunchOptions sizes = launch_options(options);
+  LaunchOptions launch = launch_options(options);
   const std::vector<Save> saves = checked_saves(options);
-  const Kernel kernel = only_kernel(options.source);
-  const KernelInfo info = kernel.info(sizes.device);
-  for (const std::string& name : options.prints) check_readable(info, name);
-  for (const Save& save : saves) check_readable(info, save.parameter);
+  const Module module = load_source(options.source);
+  const Kernel kernel = only_kernel(module, options.source);
+  std::vector<std::string> wanted = options.prints;
+  for (const Save& save : saves) wanted.push_back(save.parameter);
+  LaunchValues values = read_values(module, kernel.info(launch.device), options.values, wanted);
 
-  Values values;
-  const std::vector<Argument> arguments = bind_values(info, options.values, values);
-  const auto launch = [&] { kernel(arguments, sizes); };
-  if (options.time) warm_up(launch, values);
-  const double milliseconds = milliseconds_of(launch);
+  launch.print = [&](std::string_view text) { print_for_kernel(text, saves); };
+  if (options.time) warm_up(kernel, values, launch);
+  const double milliseconds = milliseconds_of([&] { kernel(values.arguments, launch); });
 
   save_values(saves, values);
-  for (const std::string& name : options.prints) print_value(name, values.at(name).numbers());
+  for (const std::string& name : options.prints)
+    print_value(name, values.by_name.at(name).numbers());
   if (options.time) print(fmt::format("time: {:.3f} ms\n", milliseconds));
 }
 

@@ -19,8 +19,16 @@ MathMode math_mode_named(std::string_view name) {
   refuse("--math-mode {}: expected safe, relaxed or fast", name);
 }
 
+std::optional<Language> language_named(const std::optional<std::string>& name) {
+  if (!name) return std::nullopt;
+  if (name == "metal") return Language::metal;
+  if (name == "cuda") return Language::cuda;
+  refuse("--language {}: expected metal or cuda", *name);
+}
+
 CompileOptions compile_options(const SourceOptions& source) {
-  CompileOptions options{.math_mode = math_mode_named(source.math_mode)};
+  CompileOptions options{.language = language_named(source.language),
+                         .math_mode = math_mode_named(source.math_mode)};
   for (const std::string& define : source.defines) {
     auto [name, text] = split_assignment(
         define.find('=') == std::string::npos ? define + "=1" : define, "-D NAME[=TEXT]");
@@ -49,9 +57,7 @@ Module load_source(const SourceOptions& options) {
   const fs::file_status status = fs::status(file, error);
   if (fs::is_directory(status)) error = std::make_error_code(std::errc::is_a_directory);
   if (error) refuse("cannot read '{}': {}", options.file, error.message());
-  if (file.extension() == ".cu" || file.extension() == ".cuh") {
-    refuse("'{}' is CUDA, but this version compiles only Metal", options.file);
-  }
+
   return load(file, compile_options(options));
 }
 

@@ -1,5 +1,6 @@
 #include "cli/value.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 
@@ -61,8 +62,8 @@ NpyArray shaped_as_elements(const Parameter& parameter, const Array& numbers) {
   return {NpyType::real(numbers.dtype()), shape, numbers};
 }
 
-void check_usable_as_bytes(const Parameter& parameter, const NpyType& type) {
-  if (type.component == Dtype::float64) {
+void check_usable_as_bytes(const Parameter& parameter, const NpyType& type, Language language) {
+  if (type.component == Dtype::float64 && language == Language::metal) {
     refuse(
         "the file holds float64, which Metal lacks, and this type does not say what to convert it "
         "to; save it in the dtype that the kernel reads");
@@ -73,10 +74,10 @@ void check_usable_as_bytes(const Parameter& parameter, const NpyType& type) {
          type.item_bytes, expected);
 }
 
-NpyArray from_file(const Parameter& parameter, const std::string& path) {
+NpyArray from_file(const Parameter& parameter, const std::string& path, Language language) {
   NpyArray file = read_npy(path);
   if (!parameter.dtype) {
-    check_usable_as_bytes(parameter, file.type);
+    check_usable_as_bytes(parameter, file.type, language);
     return file;
   }
   const Dtype dtype = component_dtype(parameter);
@@ -113,8 +114,8 @@ bool names_a_file(std::string_view text) {
           text != "false" && std::filesystem::exists(text, ignored));
 }
 
-NpyArray read_value(const Parameter& parameter, std::string_view text) {
-  if (names_a_file(text)) return from_file(parameter, std::string(text));
+NpyArray read_value(const Parameter& parameter, std::string_view text, Language language) {
+  if (names_a_file(text)) return from_file(parameter, std::string(text), language);
   const std::optional<Generator> generator = parse_generator(text);
   if (!parameter.dtype && !(generator && generator->kind == Generator::Kind::zeros)) {
     refuse("this type is not made of one kind of number; give it a .npy file, or zeros:N");
@@ -147,8 +148,29 @@ void check_count(const Parameter& parameter, const NpyArray& given, bool padded)
 
 }  // namespace
 
-Value::Value(const Parameter& parameter, std::string_view text)
-    : Value(parameter, read_value(parameter, trimmed(text))) {}
+Value::Value(const Parameter& parameter, std::string_view text, Language language)
+    : Value(parameter, read_value(parameter, trimmed(text), language)) {}
+
+Value Value::of_variable(const Parameter& parameter, const Array& variable) {
+  const Dtype dtype = component_dtype(parameter);
+  const NpyType type =
+      parameter.dtype == Dtype::complex64 ? NpyType{Kind::complex, dtype, 8} : NpyType::real(dtype);
+  return {parameter, NpyArray{type, variable.shape(), reinterpreted(variable, dtype)}};
+}
+
+void Value::assign(const Value& other) {
+  const std::size_t bytes = other.memory_.nbytes();
+  if (bytes > memory_.nbytes()) {
+    refuse("the variable has {}, but got {}",
+           counted(memory_.nbytes() / parameter_.element_bytes, "element"),
+           bytes / parameter_.element_bytes);
+  }
+  std::copy_n(static_cast<const char*>(other.memory_.data()), bytes,
+              static_cast<char*>(memory_.data()));
+  if (other.type_.kind != Kind::record) return;
+  type_ = other.type_;
+  shape_ = {static_cast<std::int64_t>(memory_.nbytes()) / type_.item_bytes};
+}
 
 Value::Value(const Parameter& parameter, const NpyArray& given)
     : parameter_(parameter),

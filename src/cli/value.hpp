@@ -11,7 +11,13 @@ namespace crosswarp::cli {
 // The VALUE of a NAME=VALUE, in the type and memory layout of its parameter.
 class Value {
  public:
-  Value(const Parameter& parameter, std::string_view text);
+  Value(const Parameter& parameter, std::string_view text, Language language);
+
+  // A module's variable, in its own memory.
+  static Value of_variable(const Parameter& parameter, const Array& variable);
+
+  // Overwrites the start of this value with another of its type. Refuses a longer one.
+  void assign(const Value& other);
 
   // What the kernel works on.
   Array& memory() { return memory_; }

@@ -127,6 +127,10 @@ int mlx_set_default_device(mlx_device dev) {
   return status_of(__func__, [&] { default_device = available(value_of(dev, "dev")); });
 }
 
+int mlx_cuda_is_available(bool* res) {
+  return store(__func__, res, [] { return true; });
+}
+
 int mlx_metal_is_available(bool* res) {
   return store(__func__, res, [] { return true; });
 }

@@ -93,12 +93,16 @@ Array view_as(const Array& array, std::string_view dtype_name) {
   return Array::view(array.data(), array.shape(), dtype, {.owner = std::make_shared<Array>(array)});
 }
 
-Array from_bytes(const nb::bytes& bytes, nb::handle shape, std::string_view dtype) {
-  Array array = Array::empty(shape_from(shape, {"", "shape"}), dtype_named(dtype));
+void assign_bytes(const Array& array, const nb::bytes& bytes) {
   if (array.nbytes() != bytes.size()) {
     fail<Error>("the stored array is damaged: it has {} bytes of {}", bytes.size(), array.nbytes());
   }
   std::memcpy(array.data(), bytes.data(), bytes.size());
+}
+
+Array from_bytes(const nb::bytes& bytes, nb::handle shape, std::string_view dtype) {
+  Array array = Array::empty(shape_from(shape, {"", "shape"}), dtype_named(dtype));
+  assign_bytes(array, bytes);
   return array;
 }
 
@@ -140,6 +144,7 @@ void add_array_type(nb::module_& module) {
            [](const Array&) { return nb::make_tuple(nb::device::cpu::value, 0); })
       .attr("__module__") = "crosswarp";
   module.def("view_as", view_as);
+  module.def("assign_bytes", assign_bytes);
   module.def("from_bytes", from_bytes);
   module.def("to_bytes",
              [](const Array& array) { return nb::bytes(array.data(), array.nbytes()); });

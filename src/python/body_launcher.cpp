@@ -163,8 +163,8 @@ std::string_view name_at(const std::vector<std::string>& names, std::size_t inde
 
 }  // namespace
 
-BodyLauncher::BodyLauncher(const BodyKernelOptions& options)
-    : kernel_(metal_kernel(options)),
+BodyLauncher::BodyLauncher(const BodyKernelOptions& options, Language language)
+    : kernel_(language == Language::cuda ? cuda_kernel(options) : metal_kernel(options)),
       name_(options.name),
       input_names_(options.input_names),
       output_names_(options.output_names) {}
@@ -195,13 +195,13 @@ nb::object BodyLauncher::call(const CallArguments& arguments) const {
   if (given.init_value) call.init_value = scalar_from(given.init_value, {name_, "init_value"});
   if (given.device) call.device = text_from(given.device, {name_, "device"});
   call.verbose = given.verbose && flag_from(given.verbose, {name_, "verbose"});
-  if (call.verbose) python::call(helpers().flush_stdout);
 
   nb::object lent = inputs.lend_outputs(call, {name_, "output_shapes"});
   std::vector<Array> outputs;
   {
     ReleasedGil released;
     call.poll = released.signal_poll();
+    call.print = released.printer();
     outputs = kernel_(call);
   }
   if (!lent.is_none()) return lent;

@@ -8,7 +8,7 @@ namespace crosswarp::python {
 /// Turns a Python call with MLX's keywords into a call of a body kernel.
 class BodyLauncher final : public CallHandler {
  public:
-  explicit BodyLauncher(const BodyKernelOptions& options);
+  BodyLauncher(const BodyKernelOptions& options, Language language);
 
   nb::object call(const CallArguments& call) const override;
 

@@ -22,8 +22,16 @@ std::string string_of(nb::handle bytes) {
   return {checked_bytes.c_str(), checked_bytes.size()};
 }
 
+std::string_view string_view_of(nb::handle text) { return nb::cast<std::string_view>(text); }
+
 nb::str text_of(std::string_view text) {
   return nb::str(checked(PyUnicode_DecodeUTF8(text.data(), text.size(), "backslashreplace")));
+}
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const ReleasedGil released;
+  return work();
 }
 
 nb::tuple tuple_of(Size3 size) { return nb::make_tuple(size.x, size.y, size.z); }
@@ -42,12 +50,18 @@ nb::dict fields_of(const Parameter& parameter) {
   return fields;
 }
 
+nb::list fields_of(std::span<const Parameter> parameters) {
+  nb::list list;
+  for (const Parameter& parameter : parameters) list.append(fields_of(parameter));
+  return list;
+}
+
 nb::dict fields_of(const KernelInfo& info) {
-  nb::list parameters;
-  for (const Parameter& parameter : info.parameters) parameters.append(fields_of(parameter));
   nb::dict fields;
   fields["name"] = text_of(info.name);
-  fields["parameters"] = parameters;
+  fields["language"] = info.language == Language::cuda ? "cuda" : "metal";
+  fields["parameters"] = fields_of(info.parameters);
+  fields["variables"] = fields_of(info.variables);
   fields["max_group_size"] = info.max_group_size;
   fields["best_group_size"] = info.best_group_size;
   fields["shared_bytes"] = info.shared_bytes;
@@ -76,9 +90,16 @@ MathMode math_mode_named(std::string_view name) {
   fail("math_mode expects 'safe', 'relaxed' or 'fast', but got '{}'", name);
 }
 
+Language language_named(std::string_view name) {
+  if (name == "metal") return Language::metal;
+  if (name == "cuda") return Language::cuda;
+  fail("language expects 'metal' or 'cuda', but got '{}'", name);
+}
+
 /// Reads a crosswarp._source.Source.
 CompileOptions options_of(nb::handle source) {
-  CompileOptions options{.math_mode = math_mode_named(nb::str(source.attr("math_mode")).c_str())};
+  CompileOptions options{.language = language_named(string_view_of(source.attr("language"))),
+                         .math_mode = math_mode_named(string_view_of(source.attr("math_mode")))};
   options.defines = nb::cast<std::map<std::string, std::string>>(source.attr("defines"));
   for (const nb::handle folder : source.attr("include_dirs")) {
     options.include_dirs.emplace_back(string_of(folder));
@@ -102,10 +123,7 @@ nb::tuple compile_source(nb::handle given) {
       source.headers->emplace(string_of(path), string_of(text));
     }
   }
-  auto [module, headers] = [&] {
-    const ReleasedGil released;
-    return load_with_headers(std::move(source));
-  }();
+  auto [module, headers] = without_gil([&] { return load_with_headers(std::move(source)); });
   nb::dict files;
   for (const auto& [path, text] : headers) {
     files[nb::bytes(path.data(), path.size())] = nb::bytes(text.data(), text.size());
@@ -115,8 +133,15 @@ nb::tuple compile_source(nb::handle given) {
 
 void add_modules(nb::module_& module) {
   nb::class_<Launcher, CallHandler>(module, "Launcher")
-      .def("info", [](const Launcher& self,
-                      std::string_view device) { return fields_of(self.kernel().info(device)); })
+      .def_prop_ro("parameters",
+                   [](const Launcher& self) {
+                     return fields_of(
+                         Kernel::State::of(self.kernel()).lowered.signature.callers_parameters());
+                   })
+      .def("info",
+           [](const Launcher& self, std::string_view device) {
+             return fields_of(without_gil([&] { return self.kernel().info(device); }));
+           })
       .def(
           "launch_config",
           [](const Launcher& self, nb::handle threads, std::string_view device) {
@@ -128,6 +153,11 @@ void add_modules(nb::module_& module) {
           "total_threads"_a.none(), "device"_a);
   nb::class_<Module>(module, "Module")
       .def_prop_ro("kernel_names", &Module::kernel_names)
+      .def_prop_ro("variable_names", &Module::variable_names)
+      .def("variable",
+           [](const Module& self, std::string_view name) {
+             return without_gil([&] { return self.variable(name); });
+           })
       .def("launcher", [](const Module& self, std::string_view name) {
         const ReleasedGil released;
         return Launcher(self[name]);
@@ -138,16 +168,20 @@ void add_modules(nb::module_& module) {
 void add_body_kernels(nb::module_& module) {
   const nb::class_<BodyLauncher, CallHandler> launcher_type(module, "BodyLauncher");
   module.def(
-      "metal_kernel",
+      "body_kernel",
       [](std::string name, std::vector<std::string> input_names,
          std::vector<std::string> output_names, std::string source, std::string header,
-         bool ensure_row_contiguous, bool atomic_outputs, std::string_view math_mode) {
+         bool ensure_row_contiguous, bool atomic_outputs, std::string_view math_mode,
+         nb::handle shared_memory, std::string_view language) {
+        const std::int64_t shared_bytes = integer_from(shared_memory, {name, "shared_memory"});
         return BodyLauncher({std::move(name), std::move(input_names), std::move(output_names),
                              std::move(source), std::move(header), ensure_row_contiguous,
-                             atomic_outputs, math_mode_named(math_mode)});
+                             atomic_outputs, math_mode_named(math_mode), shared_bytes},
+                            language_named(language));
       },
       "name"_a, "input_names"_a, "output_names"_a, "source"_a, "header"_a,
-      "ensure_row_contiguous"_a, "atomic_outputs"_a, "math_mode"_a);
+      "ensure_row_contiguous"_a, "atomic_outputs"_a = false, "math_mode"_a = "safe",
+      "shared_memory"_a.none() = 0, "language"_a);
 }
 
 nb::list device_fields() {

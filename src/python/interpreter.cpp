@@ -42,12 +42,13 @@ void connect_to_interpreter() {
                       .describe = keep(interop, "describe"),
                       .dtype_name = keep(interop, "dtype_name"),
                       .flatten = keep(interop, "flatten"),
-                      .flush_stdout = keep(interop, "flush_stdout"),
+
                       .is_main_thread = keep(interop, "is_main_thread"),
                       .number_of = keep(interop, "number_of"),
                       .numpy_api = keep(interop, "numpy_api"),
                       .numpy_dtype = keep(interop, "numpy_dtype"),
-                      .refusal = keep(interop, "refusal")};
+                      .refusal = keep(interop, "refusal"),
+                      .write_stdout = keep(interop, "write_stdout")};
   Py_AtExit(platform::shut_out_other_threads);
   nb::register_exception_translator(
       [](const std::exception_ptr& error, void*) { set_python_error(error); });
@@ -103,18 +104,29 @@ void ReleasedGil::acquire() {
   }
 }
 
-void ReleasedGil::handle_signals() {
-  if (!gets_signals_) return;
+template <class Work>
+void ReleasedGil::with_gil(const Work& work) {
   acquire();
   std::exception_ptr error;
   try {
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    gets_signals_ = call(helpers().is_main_thread).is(Py_True);
+    work();
   } catch (const std::exception&) {
     error = std::current_exception();
   }
   thread_ = PyEval_SaveThread();
   if (error) std::rethrow_exception(error);
+}
+
+void ReleasedGil::handle_signals() {
+  if (!gets_signals_) return;
+  with_gil([&] {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    gets_signals_ = call(helpers().is_main_thread).is(Py_True);
+  });
+}
+
+void ReleasedGil::print(std::string_view text) {
+  with_gil([&] { call(helpers().write_stdout, {checked(decoded(text).release().ptr())}); });
 }
 
 std::string Subject::text() const {

@@ -15,8 +15,8 @@ namespace nb = nanobind;
 
 /// The functions of crosswarp._interop, which handles whatever is rare or belongs to one library.
 struct Helpers {
-  nb::handle adapt, allocate_results, describe, dtype_name, flatten, flush_stdout, is_main_thread,
-      number_of, numpy_api, numpy_dtype, refusal;
+  nb::handle adapt, allocate_results, describe, dtype_name, flatten, is_main_thread, number_of,
+      numpy_api, numpy_dtype, refusal, write_stdout;
 };
 
 const Helpers& helpers();
@@ -48,9 +48,17 @@ class ReleasedGil {
     return [this] { handle_signals(); };
   }
 
+  /// For `LaunchOptions::print`: writes to `sys.stdout`, and throws what that raises.
+  std::function<void(std::string_view)> printer() {
+    return [this](std::string_view text) { print(text); };
+  }
+
  private:
   void acquire();
+  template <class Work>
+  void with_gil(const Work& work);
   void handle_signals();
+  void print(std::string_view text);
 
   PyThreadState* thread_;
   bool gets_signals_ = true;

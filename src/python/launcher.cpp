@@ -9,6 +9,7 @@
 #include "python/numpy.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/kernel_state.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/match_arguments.hpp"
 
@@ -55,6 +56,8 @@ class Conversions {
       return Argument::Bytes(static_cast<const std::byte*>(bytes.data()), bytes.size());
     } else if (is_list_or_tuple(object)) {
       return from_sequence(object, parameter, subject);
+    } else if (object.is_none() && parameter.kind == ParameterKind::array) {
+      return nullptr;
     }
     return from_other(object, parameter, subject);
   }
@@ -147,10 +150,8 @@ class Conversions {
 
 }  // namespace
 
-Launcher::Launcher(Kernel kernel) : kernel_(std::move(kernel)) {
-  signature_.name = kernel_.name();
-  signature_.parameters = kernel_.info("cpu").parameters;
-}
+Launcher::Launcher(Kernel kernel)
+    : kernel_(std::move(kernel)), signature_(Kernel::State::of(kernel_).lowered.signature) {}
 
 nb::object Launcher::call(const CallArguments& call) const {
   const std::size_t most = call.positional.size() + call.named.size();
@@ -172,7 +173,7 @@ nb::object Launcher::call(const CallArguments& call) const {
     objects[arguments.size()] = call.named[i];
     arguments.emplace_back(0).name = keyword;
   }
-  std::pmr::vector<const Argument*> matched(signature_.parameters.size(), &memory);
+  std::pmr::vector<const Argument*> matched(signature_.callers_parameters().size(), &memory);
   match_arguments(signature_, arguments, matched);
   for (std::size_t i = 0; i < matched.size(); ++i) {
     if (!matched[i]) continue;
@@ -183,6 +184,7 @@ nb::object Launcher::call(const CallArguments& call) const {
   {
     ReleasedGil released;
     options.poll = released.signal_poll();
+    options.print = released.printer();
     kernel_(arguments, options);
   }
   conversions.finish();

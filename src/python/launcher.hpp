@@ -16,7 +16,7 @@ class Launcher final : public CallHandler {
 
  private:
   Kernel kernel_;
-  Signature signature_;
+  const Signature& signature_;
 };
 
 }  // namespace crosswarp::python

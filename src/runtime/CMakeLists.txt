@@ -28,14 +28,16 @@ target_link_libraries(crosswarp_compiler PRIVATE crosswarp_exported_build_id)
 add_library(crosswarp SHARED
   arrays/allocation.cpp arrays/array.cpp arrays/convert.cpp arrays/dtype.cpp arrays/strided.cpp
   arrays/transfer.cpp
-  body/body_kernel.cpp body/body_source.cpp body/names.cpp
+  body/body_kernel.cpp body/body_source.cpp body/cuda_body.cpp body/metal_body.cpp body/names.cpp
   cache/cache_folder.cpp cache/digest.cpp cache/disk_cache.cpp
   cpu/accumulators.cpp cpu/cpu_device.cpp cpu/faults.cpp cpu/launch_plan.cpp cpu/loaded_image.cpp
   cpu/run_groups.cpp cpu/worker_pool.cpp cpu/workspace.cpp
-  launch/bound_arguments.cpp launch/match_arguments.cpp launch/placement.cpp launch/sizes.cpp
+  launch/bound_arguments.cpp launch/group_memory.cpp launch/match_arguments.cpp
+  launch/placement.cpp launch/sizes.cpp
   platform/${architecture}.cpp platform/cgroup.cpp platform/file.cpp platform/fork_safe_lock.cpp
   platform/linux.cpp
-  compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp version.cpp
+  compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp
+  variables.cpp version.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 add_library(crosswarp::crosswarp ALIAS crosswarp)
 add_dependencies(crosswarp crosswarp_compiler)

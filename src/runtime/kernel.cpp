@@ -4,10 +4,13 @@
 #include "runtime/fail.hpp"
 #include "runtime/kernel_state.hpp"
 #include "runtime/launch/bound_arguments.hpp"
+#include "runtime/launch/group_memory.hpp"
+#include "runtime/launch/match_arguments.hpp"
 
 namespace crosswarp {
 
-Kernel::Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+Kernel::Kernel(std::shared_ptr<State> state, std::vector<Array> variables)
+    : state_(std::move(state)), variables_(std::move(variables)) {}
 
 const std::string& Kernel::name() const { return state_->lowered.signature.name; }
 
@@ -15,21 +18,31 @@ void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions
   const Placement placement(options.device, arguments);
   Executable& executable = state_->executable_on(placement.device());
   const LaunchSizes sizes = checked_sizes(name(), options, executable.group_limits());
-  const BoundArguments bound(state_->lowered.signature, arguments, options.shared_bytes, placement);
+  const Signature& signature = state_->lowered.signature;
+  const BoundArguments bound(signature, arguments, options.shared_bytes, placement, variables_);
   if (bound.shared_bytes() > executable.free_shared_bytes()) {
-    fail("kernel '{}': its group-memory parameters may take {} bytes in all, but got {}", name(),
-         executable.free_shared_bytes(), bound.shared_bytes());
+    refuse_shared_bytes(signature, executable.free_shared_bytes(), bound.shared_bytes());
   }
   if (volume(sizes.total_threads) == 0) return;
-  executable.run({sizes, bound.bindings(), options.poll, options.print});
+  try {
+    executable.run({sizes, bound.bindings(), options.poll, options.print});
+  } catch (const KernelFault& fault) {
+    if (bound.shared_bytes() == 0) blame_missing_shared_bytes(signature, fault, "shared_bytes");
+    throw;
+  }
   bound.copy_back();
 }
 
 KernelInfo Kernel::info(std::string_view device) const {
   const LoweredKernel& kernel = state_->lowered;
   const GroupLimits limits = state_->executable_on(device).group_limits();
+  const std::span<const Parameter> parameters = kernel.signature.callers_parameters();
+  const auto variables = std::span(kernel.signature.parameters)
+                             .subspan(parameters.size(), kernel.signature.variables.size());
   return {.name = name(),
-          .parameters = kernel.signature.parameters,
+          .language = language_of(kernel.signature),
+          .parameters = {parameters.begin(), parameters.end()},
+          .variables = {variables.begin(), variables.end()},
           .max_group_size = limits.max_size,
           .best_group_size = limits.best_size,
           .shared_bytes = kernel.traits.shared_bytes,

@@ -14,6 +14,8 @@ namespace crosswarp {
 struct Kernel::State {
   explicit State(LoweredKernel kernel) : lowered(std::move(kernel)) {}
 
+  static const State& of(const Kernel& kernel) { return *kernel.state_; }
+
   Executable& executable_on(std::string_view device) { return executable_on(find_device(device)); }
   Executable& executable_on(const Device& device) {
     return executables.get(&device, [&] { return device.prepare(lowered); });

@@ -8,6 +8,7 @@
 #include "runtime/fail.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/platform/file.hpp"
+#include "runtime/variables.hpp"
 
 namespace crosswarp {
 namespace {
@@ -33,13 +34,32 @@ Module module_of(Source source) {
 
 }  // namespace
 
-Module::Module(std::shared_ptr<State> state) : state_(std::move(state)) {}
+Module::Module(std::shared_ptr<State> state)
+    : state_(std::move(state)), variables_(std::make_shared<VariableStore>()) {}
 
 Kernel Module::operator[](std::string_view name) const {
-  return Kernel(state_->kernel(std::string(name)));
+  const std::shared_ptr<Kernel::State> kernel = state_->kernel(std::string(name));
+  return Kernel(kernel, variables_->arrays_of(kernel->lowered.signature.variables));
 }
 
 const std::vector<std::string>& Module::kernel_names() const { return state_->kernel_names(); }
+
+Array Module::variable(std::string_view name) const {
+  for (const Variable& variable : state_->variables()) {
+    if (variable.parameter.name == name) return variables_->array_of(variable);
+  }
+  // Kernels bring the instances of variable templates, and functions' static variables.
+  if (std::optional<Array> array = variables_->find(name)) return std::move(*array);
+  const std::vector<std::string> names = variable_names();
+  fail("{} has no __device__ or __constant__ variable '{}'; it has{}{}", state_->source().name,
+       name, names.empty() ? " none" : ": ", fmt::join(names, ", "));
+}
+
+std::vector<std::string> Module::variable_names() const {
+  std::vector<std::string> names;
+  for (const Variable& variable : state_->variables()) names.push_back(variable.parameter.name);
+  return names;
+}
 
 Module load(const fs::path& file, const CompileOptions& options) {
   const platform::File opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));

@@ -22,6 +22,8 @@ struct Module::State {
   State(Source loaded, const Digest& loaded_key);
 
   const std::vector<std::string>& kernel_names() const { return listing_.kernel_names; }
+  const std::vector<Variable>& variables() const { return listing_.variables; }
+  const Source& source() const { return source_; }
 
   /// The included files as they were when it was loaded. Throws CompileError if one has changed.
   Headers headers() const;

@@ -109,7 +109,6 @@ def test_help_and_version(crosswarp: Command, line: str, pattern: str) -> None:
         ("cache purge", "purge"),
         ("cache info clear", "clear"),
         ("info INVERSE_SQRT --device cuda:99", "cuda:99"),
-        ("info a.cu", "compiles only Metal"),
         ("info empty.metal", "has no kernel"),
         ("compile INVERSE_SQRT --target sm_90 --emit asm -o out", "only for cpu"),
         ("compile INVERSE_SQRT --target cpu -o out", "cannot emit a bundle"),
@@ -118,7 +117,6 @@ def test_help_and_version(crosswarp: Command, line: str, pattern: str) -> None:
     ],
 )
 def test_wrong_or_unsupported_call_is_refused(crosswarp: Command, line: str, expected: str) -> None:
-    Path("a.cu").write_text("__global__ void k() {}\n")
     Path("empty.metal").touch()
     assert expected in crosswarp.error(line)
     assert not Path("out").exists()

@@ -174,7 +174,7 @@ def test_defines_constants_and_includes(tmp_path):
         (lambda: cw.load(FILE)[0], "name expects a string"),
         (lambda: cw.compile(None), "source"),
         (lambda: cw.compile("\ud800"), "source"),
-        (lambda: cw.compile("", language="cuda"), "language"),
+        (lambda: cw.compile("", language="opencl"), "language"),
         (lambda: cw.compile("", math_mode="quick"), "math_mode"),
         (lambda: cw.compile("", defines={"A": []}), "defines"),
         (lambda: cw.compile("", include_dirs="folder"), "include_dirs"),

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "mlx/c/array.h"
+#include "mlx/c/cuda.h"
 #include "mlx/c/device.h"
 #include "mlx/c/error.h"
 #include "mlx/c/fast.h"

@@ -1,10 +1,14 @@
-"""Runs MLX programs with custom Metal kernels on machines without Metal."""
+"""Runs MLX programs with custom Metal and CUDA kernels on machines that have neither."""
 
+import os
+import re
 import sys
 import threading
 import warnings
 from pathlib import Path
 from types import FrameType, ModuleType
+
+from crosswarp import LaunchError
 
 __all__ = ["install"]
 
@@ -12,7 +16,7 @@ _lock = threading.Lock()
 
 
 def install() -> None:
-    """Makes `mx.fast.metal_kernel` run through Crosswarp, and opens the gates before such kernels.
+    """Makes MLX's Metal and CUDA kernels run through Crosswarp, and opens the gates before them.
 
     Call it before importing code that makes kernels. It does nothing if it was called before, or
     if MLX has Metal.
@@ -30,11 +34,12 @@ def install() -> None:
             return
         from . import _gpu, _kernel, _tracing
 
+        languages = _shown_languages()
         _tracing.install()
         _kernel.install()
         # Beside a real GPU, a library's fallback runs there, and beats its kernel on the CPU.
         if not mx.is_available(mx.Device(mx.gpu)):
-            _gpu.install()
+            _gpu.install(languages)
     if names := _imported_too_early(mx):
         warnings.warn(
             f"crosswarp.mlx.install() came after the import of {', '.join(names)}. Kernels made "
@@ -42,6 +47,14 @@ def install() -> None:
             RuntimeWarning,
             stacklevel=2,
         )
+
+
+def _shown_languages() -> list[str]:
+    """Those whose `is_available()` becomes true."""
+    chosen = os.environ.get("CROSSWARP_MLX_GPU", "")
+    if chosen not in ("", "metal", "cuda"):
+        raise LaunchError(f"CROSSWARP_MLX_GPU must be metal or cuda, but is {chosen!r}")
+    return [chosen] if chosen else ["metal", "cuda"]
 
 
 def _imported_too_early(mx: ModuleType) -> list[str]:
@@ -64,6 +77,7 @@ def _imported_too_early(mx: ModuleType) -> list[str]:
 
 def _mentions_kernels(module: ModuleType) -> bool:
     try:
-        return b"fast.metal_kernel(" in Path(vars(module).get("__file__") or "").read_bytes()
+        text = Path(vars(module).get("__file__") or "").read_bytes()
     except OSError:
         return False
+    return re.search(rb"fast\.(metal|cuda)_kernel\(", text) is not None

@@ -156,12 +156,14 @@ def _patch_device_type(device_type: Any) -> None:
     type.__setattr__(device_type, "gpu", _GPU_TYPE)  # An enum refuses a plain assignment.
 
 
-def install() -> None:
+def install(languages: list[str]) -> None:
     _patch_device_type(mx.DeviceType)
     vars(mx)["gpu"] = _GPU_TYPE
     replace(mx, Device, StreamContext, stream)
     replace(mx, default_device, set_default_device, device_count, device_info)
-    replace(mx.metal, is_available)
+    for language in languages:
+        if back_end := getattr(mx, language, None):
+            vars(back_end)["is_available"] = is_available
     vars(mx.metal)["device_info"] = _gpu_info
     # Older releases of MLX lack some of these.
     for name in ("default", "new", "new_thread_local", "new_thread_unsafe"):

@@ -1,6 +1,7 @@
-"""`mx.fast.metal_kernel`, run by Crosswarp."""
+"""`mx.fast.metal_kernel` and `mx.fast.cuda_kernel`, run by Crosswarp."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import mlx.core as mx
@@ -14,9 +15,9 @@ _native_metal_kernel: Any = mx.fast.metal_kernel
 
 
 class _Kernel:
-    def __init__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self._native = _native_metal_kernel(*args, **kwargs)
-        self._kernel = crosswarp.metal_kernel(*args, **kwargs)
+    def __init__(self, native: Any, kernel: crosswarp.BodyKernel) -> None:
+        self._native = native  # None for CUDA, which MLX cannot even record without a card.
+        self._kernel = kernel
 
     def __call__(
         self,
@@ -47,10 +48,10 @@ class _Kernel:
             return list(_tracing.depend_on(arrays, self._launch(arrays, options)))
         if _tracing.can_defer():
             return self._defer(arrays, _snapshot(options))
-        try:
-            return list(self._native(inputs=arrays, **options))  # Only mx.export_function can.
-        except RuntimeError:
-            raise _tracing.unknown_trace_error() from None
+        if self._native is not None:
+            with suppress(RuntimeError):
+                return list(self._native(inputs=arrays, **options))  # Only mx.export_function can.
+        raise _tracing.unknown_trace_error()
 
     def _launch(self, arrays: list[mx.array], options: dict[str, Any]) -> list[mx.array]:
         outputs = self._kernel(inputs=arrays, **options)
@@ -75,7 +76,7 @@ class _Kernel:
 def _require_gpu(stream: Any) -> None:
     if getattr(stream, "device", stream) != mx.gpu:
         raise crosswarp.LaunchError(
-            f"[metal_kernel] Only supports the GPU, as on a Mac, but got stream={stream!r}. "
+            f"[custom_kernel] Only supports the GPU, as in MLX, but got stream={stream!r}. "
             "Leave it out, or give mx.gpu."
         )
 
@@ -88,8 +89,14 @@ def _snapshot(value: Any) -> Any:
 
 
 def metal_kernel(*args: Any, **kwargs: Any) -> _Kernel:
-    return _Kernel(args, kwargs)
+    return _Kernel(_native_metal_kernel(*args, **kwargs), crosswarp.metal_kernel(*args, **kwargs))
+
+
+def cuda_kernel(*args: Any, **kwargs: Any) -> _Kernel:
+    return _Kernel(None, crosswarp.cuda_kernel(*args, **kwargs))
 
 
 def install() -> None:
     replace(mx.fast, metal_kernel)
+    if hasattr(mx.fast, "cuda_kernel") and not mx.cuda.is_available():
+        replace(mx.fast, cuda_kernel)

@@ -68,9 +68,10 @@ def evaluate(arrays: Any) -> bool:
 
 def unknown_trace_error() -> ValueError:
     return ValueError(
-        "[metal_kernel] The kernel's inputs have no values, as it is called in a function that was "
-        "given to mx.compile or mx.vmap before crosswarp.mlx.install(), or in a compiled function "
-        "that is being exported. Call install() first, or leave that function uncompiled."
+        "[custom_kernel] The kernel's inputs have no values, as it is called in a function that "
+        "was given to mx.compile or mx.vmap before crosswarp.mlx.install(), or in one that is "
+        "being exported, which takes only uncompiled Metal kernels. Call install() first, or leave "
+        "that function uncompiled."
     )
 
 

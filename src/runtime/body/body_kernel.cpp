@@ -8,8 +8,10 @@
 #include "runtime/cache/digest.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/launch/arena.hpp"
+#include "runtime/launch/group_memory.hpp"
 #include "runtime/launch/placement.hpp"
 #include "runtime/module_state.hpp"
+#include "runtime/variables.hpp"
 
 namespace crosswarp {
 namespace {
@@ -24,7 +26,7 @@ void check_count(const std::string& kernel, std::string_view what, std::size_t c
 }
 
 /// Covers all that the generated source takes from a call.
-Digest variant_key(const BodyCall& call) {
+Digest variant_key(const BodySource& source, const BodyCall& call) {
   fmt::memory_buffer key;
   const auto add = [&](auto value) {
     const auto* bytes = reinterpret_cast<const char*>(&value);
@@ -32,7 +34,7 @@ Digest variant_key(const BodyCall& call) {
   };
   for (const Array& input : call.inputs) {
     add(input.dtype());
-    add(passing_of(input));
+    add(source.passing_of(input));
   }
   for (const Dtype dtype : call.output_dtypes) add(dtype);
   for (const auto& [name, argument] : call.template_arguments) {
@@ -53,6 +55,7 @@ LaunchSizes checked_grid(const std::string& kernel, const BodyCall& call,
   for (int axis = 0; axis < 3; ++axis) {
     sizes.group_size[axis] = std::min(sizes.group_size[axis], sizes.total_threads[axis]);
   }
+  if (limits.whole_groups) round_up_to_whole_groups(kernel, sizes);
   check_thread_total(kernel, sizes);
   return sizes;
 }
@@ -63,24 +66,33 @@ class BodyBindings {
   BodyBindings(const BodySource& source, const Signature& signature)
       : source_(source),
         parameters_(signature.parameters),
-        bindings_(arena_.array<Binding>(parameters_.size())) {}
+        bindings_(arena_.array<Binding>(parameters_.size() - signature.asks_occupancy)) {}
 
   void add_input(std::size_t index, const Array& given) {
     const Array& input = needs_copy(given) ? copies_.emplace_back(given.copy()) : given;
     add(input);
-    if (passing_of(input) == Passing::reference) return;
+    if (source_.passing_of(input) == Passing::scalar) return;
     const LayoutUse& use = source_.layout_use(index);
     if (use.shape) {
       check_lengths(index, input.shape());
-      add_numbers<int>(input.shape());
+      add_numbers<int>(input.shape(), layout_axes(index, input));
     }
-    if (use.strides) add_numbers<std::int64_t>(input.strides());
-    if (use.ndim) add_numbers<int>(std::array{static_cast<std::int64_t>(input.ndim())});
+    if (use.strides) add_numbers<std::int64_t>(input.strides(), layout_axes(index, input));
+    if (use.ndim) add_numbers<int>(std::array{static_cast<std::int64_t>(input.ndim())}, 1);
   }
 
   void add(const Array& array) {
-    if (array.size() == 0) return add_numbers<std::int64_t>({});
+    if (array.size() == 0) return add_numbers<std::int64_t>({}, 0);
     bindings_[count_++] = binding_of(array);
+  }
+
+  /// What follows the outputs.
+  void add_rest(std::span<const Array> variables) {
+    if (count_ + variables.size() < bindings_.size()) {
+      const auto bytes = static_cast<std::uint64_t>(source_.options().shared_memory);
+      bindings_[count_++] = {.extent = {.after = bytes}};
+    }
+    for (const Array& variable : variables) add(variable);
   }
 
   std::span<const Binding> bindings() const { return bindings_; }
@@ -100,9 +112,18 @@ class BodyBindings {
          fmt::join(shape, ", "));
   }
 
+  std::size_t layout_axes(std::size_t index, const Array& input) const {
+    if (source_.language() == Language::metal) return input.ndim();
+    if (input.ndim() <= cuda_layout_axes) return cuda_layout_axes;
+    fail("kernel '{}': a CUDA body's shapes and strides have at most {} axes, but '{}' has {}",
+         source_.options().name, cuda_layout_axes, source_.options().input_names[index],
+         input.ndim());
+  }
+
+  /// Zeros fill the rest of `room`.
   template <class T>
-  void add_numbers(std::span<const std::int64_t> numbers) {
-    const std::span<T> copy = arena_.array<T>(numbers.size());
+  void add_numbers(std::span<const std::int64_t> numbers, std::size_t room) {
+    const std::span<T> copy = arena_.array<T>(room);
     std::ranges::copy(numbers, copy.begin());
     bindings_[count_++] = {copy.data(), {.after = copy.size_bytes()}};
   }
@@ -167,62 +188,86 @@ std::vector<Array> allocate_outputs(const BodyKernelOptions& options, const Body
   return outputs;
 }
 
+void print_source(const BodySource& source, const BodyCall& call) {
+  const std::string text = fmt::format("Generated source code for `{}`:\n```\n{}```\n",
+                                       source.options().name, source.generate(call));
+  if (call.print) return call.print(text);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
 }  // namespace
 
 struct BodyKernel::State {
-  explicit State(BodyKernelOptions options) : source(std::move(options)) {}
+  struct Variant {
+    std::shared_ptr<Kernel::State> kernel;
+    std::vector<Array> variables;
+  };
 
-  std::shared_ptr<Kernel::State> compile_for(const BodyCall& call) const {
-    const BodyKernelOptions& options = source.options();
-    Source whole{.text = source.generate(call),
+  explicit State(std::unique_ptr<const BodySource> body) : source(std::move(body)) {}
+
+  std::shared_ptr<Variant> compile_for(const BodyCall& call) const {
+    const BodyKernelOptions& options = source->options();
+    Source whole{.text = source->generate(call),
                  .name = fmt::format("<body of {}>", options.name),
                  .directory = "",
-                 .options = {.math_mode = options.math_mode}};
+                 .options = {.language = source->language(), .math_mode = options.math_mode}};
     try {
-      return Module::State::of(std::move(whole))->kernel(source.function_name());
+      const auto kernel = Module::State::of(std::move(whole))->kernel(source->kernel_name());
+      return std::make_shared<Variant>(
+          Variant{kernel, VariableStore().arrays_of(kernel->lowered.signature.variables)});
     } catch (const CompileError& error) {
       std::string_view message = error.what();
       while (message.ends_with('\n')) message.remove_suffix(1);
-      fail<CompileError>("{}{}", message, source.hint_for(message, call));
+      fail<CompileError>("{}{}", message, source->hint_for(message, call));
     }
   }
 
-  const BodySource source;
-  MemoryCache<Kernel::State> variants{variants_in_memory};
+  const std::unique_ptr<const BodySource> source;
+  MemoryCache<Variant> variants{variants_in_memory};
 };
 
 BodyKernel::BodyKernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
-  const BodySource& source = state_->source;
+  const BodySource& source = *state_->source;
   const BodyKernelOptions& options = source.options();
   check_count(options.name, "inputs", call.inputs.size(), options.input_names);
   check_count(options.name, "output_shapes", call.output_shapes.size(), options.output_names);
   check_count(options.name, "output_dtypes", call.output_dtypes.size(), options.output_names);
-  if (call.verbose) {
-    const std::string text = fmt::format("Generated source code for `{}`:\n```\n{}```\n",
-                                         options.name, source.generate(call));
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
-  }
+  if (call.verbose) print_source(source, call);
 
-  const std::shared_ptr<Kernel::State> kernel =
-      state_->variants.get(variant_key(call), [&] { return state_->compile_for(call); });
+  const std::shared_ptr<State::Variant> variant =
+      state_->variants.get(variant_key(source, call), [&] { return state_->compile_for(call); });
+  const Signature& signature = variant->kernel->lowered.signature;
   const Placement placement = checked_placement(options, call);
-  Executable& executable = kernel->executable_on(placement.device());
+  Executable& executable = variant->kernel->executable_on(placement.device());
   const LaunchSizes sizes = checked_grid(options.name, call, executable.group_limits());
+  if (std::cmp_greater(options.shared_memory, executable.free_shared_bytes())) {
+    refuse_shared_bytes(signature, executable.free_shared_bytes(), options.shared_memory);
+  }
   std::vector<Array> outputs = allocate_outputs(options, call, placement.home());
   if (volume(sizes.total_threads) == 0) return outputs;
 
-  BodyBindings bindings(source, kernel->lowered.signature);
+  BodyBindings bindings(source, signature);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
   for (const Array& output : outputs) bindings.add(output);
-  executable.run({sizes, bindings.bindings(), call.poll, call.print});
+  bindings.add_rest(variant->variables);
+  try {
+    executable.run({sizes, bindings.bindings(), call.poll, call.print});
+  } catch (const KernelFault& fault) {
+    if (options.shared_memory == 0) blame_missing_shared_bytes(signature, fault, "shared_memory");
+    throw;
+  }
   return outputs;
 }
 
 BodyKernel metal_kernel(BodyKernelOptions options) {
-  return BodyKernel(std::make_shared<BodyKernel::State>(std::move(options)));
+  return BodyKernel(std::make_shared<BodyKernel::State>(metal_body(std::move(options))));
+}
+
+BodyKernel cuda_kernel(BodyKernelOptions options) {
+  return BodyKernel(std::make_shared<BodyKernel::State>(cuda_body(std::move(options))));
 }
 
 }  // namespace crosswarp

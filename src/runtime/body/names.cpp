@@ -9,12 +9,13 @@ namespace {
 
 constexpr std::string_view keywords =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl const"
-    " const_cast constant constexpr continue decltype default delete device do double dynamic_cast"
-    " else enum explicit extern false float for friend goto half if inline int kernel long mutable"
-    " namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
-    " reinterpret_cast return short signed sizeof static static_assert static_cast struct switch"
-    " template this thread thread_local threadgroup throw true try typedef typeid typename union"
-    " unsigned using virtual void volatile while xor xor_eq ";
+    " const_cast constexpr continue decltype default delete do double dynamic_cast else enum"
+    " explicit extern false float for friend goto if inline int long mutable namespace new noexcept"
+    " not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
+    " return short signed sizeof static static_assert static_cast struct switch template this"
+    " thread_local throw true try typedef typeid typename union unsigned using virtual void"
+    " volatile while xor xor_eq ";
+constexpr std::string_view metal_keywords = " constant device half kernel thread threadgroup ";
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
@@ -25,15 +26,17 @@ bool is_identifier_character(char character) {
   return (lower >= 'a' && lower <= 'z') || lower >= 0x80 || is_digit(character) || character == '_';
 }
 
-bool is_keyword(const std::string& name) {
-  return keywords.find(' ' + name + ' ') != std::string_view::npos;
+bool is_keyword(const std::string& name, Language language) {
+  const std::string word = ' ' + name + ' ';
+  return contains(keywords, word) ||
+         (language == Language::metal && contains(metal_keywords, word));
 }
 
 void DeclaredNames::add(const std::string& name, std::string_view role) {
   if (name.empty() || is_digit(name[0]) || !std::ranges::all_of(name, is_identifier_character)) {
     fail("kernel '{}': the name of {} must be an identifier, but is '{}'", kernel_, role, name);
   }
-  if (is_keyword(name)) {
+  if (is_keyword(name, language_)) {
     fail("kernel '{}': the name of {} must be an identifier, but '{}' is a keyword", kernel_, role,
          name);
   }

@@ -18,6 +18,8 @@ std::string describe(const Array& array) {
 std::string describe(const Scalar& number) { return "the number " + to_string(number); }
 std::string describe(Argument::Bytes bytes) { return fmt::format("{} raw bytes", bytes.size()); }
 
+std::string describe(std::nullptr_t) { return "a null pointer"; }
+
 std::string expected_array(const Parameter& parameter) {
   if (!parameter.dtype) return parameter.written ? "an array" : "an array or bytes";
   if (parameter.kind == ParameterKind::array) {
@@ -50,15 +52,17 @@ bool same_elements(const Array& a, const Array& b) {
 }  // namespace
 
 BoundArguments::BoundArguments(const Signature& signature, std::span<const Argument> arguments,
-                               std::int64_t shared_bytes, const Placement& placement)
+                               std::int64_t shared_bytes, const Placement& placement,
+                               std::span<const Array> variables)
     : signature_(signature), placement_(placement) {
   if (shared_bytes < 0) {
     fail("kernel '{}': shared_bytes must not be negative, but is {}", signature.name, shared_bytes);
   }
-  const std::size_t count = signature.parameters.size();
+  const std::size_t count = signature.callers_parameters().size();
   const std::span<const Argument*> matched = arena_.array<const Argument*>(count);
   match_arguments(signature, arguments, matched);
-  bindings_ = arena_.array<Binding>(count);
+  bindings_ = arena_.array<Binding>(count + variables.size());
+  std::ranges::transform(variables, bindings_.begin() + count, binding_of);
   for (std::size_t i = 0; i < count; ++i) {
     const Parameter& parameter = signature.parameters[i];
     const auto bind_value = [&](const auto& value) { return this->bind(parameter, value); };
@@ -101,7 +105,8 @@ Binding BoundArguments::bind(const Parameter& parameter, const Array& array) {
     return bind(parameter, Array(copies_.back().contiguous));
   }
   if (is_input_value) {
-    if (parameter.dtype && bytes < parameter.element_bytes) {
+    if (parameter.dtype && (bytes < parameter.element_bytes ||
+                            (bytes > parameter.element_bytes && is_copied_whole(parameter)))) {
       if (source.size() == parameter.components) return bind_padded(parameter, data);
       refuse(parameter, expected_array(parameter), describe(array));
     }
@@ -141,6 +146,9 @@ Binding BoundArguments::bind(const Parameter& parameter, Argument::Bytes bytes) 
     refuse(parameter, fmt::format("{} bytes", parameter.element_bytes),
            fmt::format("only {}", bytes.size()));
   }
+  if (bytes.size() > parameter.element_bytes && is_copied_whole(parameter)) {
+    refuse(parameter, fmt::format("{} bytes", parameter.element_bytes), describe(bytes));
+  }
   if (bytes.empty()) return temporary(parameter, 0);
   if (is_aligned(bytes.data(), parameter)) {
     return {const_cast<std::byte*>(bytes.data()), {.after = bytes.size()}};
@@ -148,6 +156,19 @@ Binding BoundArguments::bind(const Parameter& parameter, Argument::Bytes bytes) 
   const Binding binding = temporary(parameter, bytes.size());
   std::memcpy(binding.data, bytes.data(), bytes.size());
   return binding;
+}
+
+Binding BoundArguments::bind(const Parameter& parameter, std::nullptr_t) const {
+  if (parameter.kind != ParameterKind::array) {
+    refuse(parameter, expected_array(parameter), describe(nullptr));
+  }
+  return {};
+}
+
+/// A Metal reference may be to the start of a longer array. CUDA passes just the value.
+bool BoundArguments::is_copied_whole(const Parameter& parameter) const {
+  return parameter.kind == ParameterKind::value && language_of(signature_) == Language::cuda &&
+         !parameter.type.ends_with('&');
 }
 
 Binding BoundArguments::bind_group_memory(const Parameter& parameter, const Argument* argument,
@@ -160,7 +181,8 @@ Binding BoundArguments::bind_group_memory(const Parameter& parameter, const Argu
       refuse(parameter, "a size in bytes",
              std::visit([](const auto& value) { return describe(value); }, argument->value));
     }
-  } else if (bytes == 0 && parameter.written && !is_reference) {
+  } else if (bytes == 0 && parameter.written && !is_reference &&
+             language_of(signature_) == Language::metal) {
     refuse(parameter, "a size in bytes, as its argument or as shared_bytes", "neither");
   }
   if (is_reference) bytes = std::max(bytes, parameter.element_bytes);

@@ -16,8 +16,10 @@ namespace crosswarp {
 class BoundArguments {
  public:
   /// Throws LaunchError. `shared_bytes` goes to each group-memory parameter with no argument.
+  /// `variables` has an array for each of the signature's.
   BoundArguments(const Signature& signature, std::span<const Argument> arguments,
-                 std::int64_t shared_bytes, const Placement& placement);
+                 std::int64_t shared_bytes, const Placement& placement,
+                 std::span<const Array> variables = {});
 
   std::span<const Binding> bindings() const { return bindings_; }
 
@@ -37,8 +39,10 @@ class BoundArguments {
   Binding bind(const Parameter& parameter, const Array& array);
   Binding bind(const Parameter& parameter, const Scalar& number);
   Binding bind(const Parameter& parameter, Argument::Bytes bytes);
+  Binding bind(const Parameter& parameter, std::nullptr_t) const;
   Binding bind_group_memory(const Parameter& parameter, const Argument* argument,
                             std::int64_t default_bytes);
+  bool is_copied_whole(const Parameter& parameter) const;
   Binding bind_padded(const Parameter& parameter, const void* components);
   Binding temporary(const Parameter& parameter, std::size_t bytes);
   const Array& contiguous_copy(const Array& array, bool written);
