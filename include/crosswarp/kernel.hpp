@@ -22,6 +22,13 @@
 
 namespace crosswarp {
 
+/// How many groups of one size a device runs at once. A launch may always have more.
+struct Occupancy {
+  std::uint32_t groups_per_unit = 0;  ///< In one multiprocessor or worker; 0 if a group cannot fit.
+  std::uint32_t resident_groups = 0;  ///< In the whole device.
+  double fraction = 0;                ///< Of the threads that the device holds at once.
+};
+
 struct KernelInfo {
   std::string name;
   Language language = Language::metal;
@@ -31,6 +38,8 @@ struct KernelInfo {
   std::uint32_t best_group_size = 0;
   std::uint64_t shared_bytes = 0;   ///< Group memory that the kernel declares.
   std::uint64_t private_bytes = 0;  ///< Local arrays that stay in memory, for each thread.
+  std::uint32_t registers = 0;      ///< For each thread; 0 on the CPU.
+  Occupancy occupancy{};            ///< At `best_group_size`.
 };
 
 /// One argument of a launch: an array, a number, the bytes of a struct, or a null pointer.
@@ -65,6 +74,10 @@ class CROSSWARP_API Kernel {
 
   const std::string& name() const;
   KernelInfo info(std::string_view device = {}) const;
+
+  /// For groups of `group_size` threads that are each given `shared_bytes`.
+  Occupancy occupancy(std::int64_t group_size, std::int64_t shared_bytes = 0,
+                      std::string_view device = {}) const;
 
   /// The sizes that a launch of `total_threads` with no `group_size` gets.
   LaunchConfig launch_config(Size3 total_threads, std::string_view device = {}) const;

@@ -43,7 +43,7 @@ struct Buffer {
   std::uint64_t bytes_before;  ///< Of a view with a negative stride.
 };
 
-/// Writes that were out of range, and dropped. It is at the start of a worker's scratch memory.
+/// Accesses that were out of range, and dropped.
 struct Fault {
   std::uint64_t count;  ///< The other members describe the first.
   std::int64_t offset;  ///< In bytes from the array's data.
@@ -61,6 +61,26 @@ struct FaultSite {
   std::string array{};  ///< A group array's name.
   std::uint64_t array_bytes = 0;
   std::uint64_t element_bytes = 0;
+  bool is_read = false;  ///< Through an address that was read from memory, and is near no buffer.
+};
+
+struct Range {
+  std::uint64_t start;
+  std::uint64_t bytes;
+};
+
+/// What a kernel's code may ask of the runtime.
+struct Host {
+  /// `__cw_send`.
+  std::int32_t (*send)(Host* self, std::uint32_t site, const std::uint64_t* words);
+  /// The launch's buffer that `address` is in or close to. Zeros if there is none.
+  Range (*buffer_near)(Host* self, std::uint64_t address, std::uint32_t for_writing);
+};
+
+/// The start of a worker's scratch memory.
+struct ScratchHeader {
+  Fault fault;
+  Host* host;
 };
 
 inline constexpr std::uint64_t scratch_alignment = 64;

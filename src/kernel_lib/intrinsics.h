@@ -48,6 +48,9 @@ int __cw_print(const char* format, ...);
 void __cw_launch(const void* kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                  unsigned size_x, unsigned size_y, unsigned size_z, unsigned long long shared_bytes,
                  unsigned long long stream, ...);
+void __cw_launch_threads(const void* kernel, unsigned threads_x, unsigned threads_y,
+                         unsigned threads_z, unsigned size_x, unsigned size_y, unsigned size_z,
+                         unsigned long long shared_bytes, unsigned long long stream, ...);
 int __cw_last_error(int clear);
 unsigned long long __cw_new_stream();
 unsigned __cw_residency(const void* kernel, unsigned word);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/lowered_kernel.hpp"
+#include "core/residency.hpp"
 #include "crosswarp/device.hpp"
 #include "runtime/launch/launch.hpp"
 
@@ -22,6 +23,11 @@ class Executable {
 
   /// The most that group-memory parameters may take, beside what the kernel declares.
   virtual std::uint64_t free_shared_bytes() const = 0;
+
+  virtual Residency residency() const = 0;
+
+  /// For each thread. 0 on a device where they limit nothing.
+  virtual std::uint32_t registers() const { return 0; }
 
   /// A device with its own memory copies host bindings there and, if they are written, back. It
   /// need not wait for a launch that writes none.

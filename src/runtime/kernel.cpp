@@ -46,7 +46,25 @@ KernelInfo Kernel::info(std::string_view device) const {
           .max_group_size = limits.max_size,
           .best_group_size = limits.best_size,
           .shared_bytes = kernel.traits.shared_bytes,
-          .private_bytes = kernel.traits.private_bytes};
+          .private_bytes = kernel.traits.private_bytes,
+          .registers = state_->executable_on(device).registers(),
+          .occupancy = occupancy(limits.best_size, 0, device)};
+}
+
+Occupancy Kernel::occupancy(std::int64_t group_size, std::int64_t shared_bytes,
+                            std::string_view device) const {
+  const Executable& executable = state_->executable_on(device);
+  const std::uint32_t size =
+      checked_group_size(name(), "group_size", group_size, executable.group_limits())[0];
+  if (shared_bytes < 0) {
+    fail("kernel '{}': shared_bytes must not be negative, but is {}", name(), shared_bytes);
+  }
+  const Residency residency = executable.residency();
+  const std::uint32_t groups = residency.groups_per_unit(size, shared_bytes);
+  const double threads = groups * static_cast<double>(round_up(size, warp_size));
+  return {.groups_per_unit = groups,
+          .resident_groups = groups * residency.units,
+          .fraction = std::min(threads / residency.threads_per_unit, 1.0)};
 }
 
 LaunchConfig Kernel::launch_config(Size3 total_threads, std::string_view device) const {

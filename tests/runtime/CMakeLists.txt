@@ -12,4 +12,4 @@ add_dependencies(runtime_test runtime_probe)
 
 # What the public API cannot show is tested on the library's own objects.
 crosswarp_test(runtime_parts parts_test.cpp $<TARGET_OBJECTS:crosswarp>)
-target_link_libraries(runtime_parts_test PRIVATE crosswarp_core Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(runtime_parts_test PRIVATE crosswarp_core crosswarp_print_format Threads::Threads ${CMAKE_DL_LIBS})

@@ -15,7 +15,7 @@ using Axes = std::array<Value*, 3>;
 
 // Offsets into the worker's scratch memory. A slot is a warp that is under way.
 struct ScratchLayout {
-  std::uint64_t states = llvm::alignTo(sizeof(Fault), scratch_alignment);
+  std::uint64_t states = llvm::alignTo(sizeof(ScratchHeader), scratch_alignment);
   std::uint64_t frames;
   std::uint64_t group_memory;
   std::uint64_t private_memory;

@@ -8,7 +8,7 @@ namespace crosswarp::cpu {
 enum class Context : std::uint8_t {
   sizes,    ///< Points at `Sizes`.
   buffers,  ///< Points at a `Buffer` for each parameter.
-  fault,    ///< Points at the worker's `Fault`.
+  fault,    ///< Points at the worker's `ScratchHeader`, and so at its `Fault`.
   group_x,
   group_y,
   group_z,

@@ -13,6 +13,7 @@
 #include "compiler/ir/define_arithmetic.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/refusal.hpp"
+#include "compiler/ir/services/services.hpp"
 #include "compiler/ir/simplify.hpp"
 
 namespace crosswarp::ir {
@@ -108,6 +109,7 @@ class Inliner {
     if (kind == Intrinsic::warp_barrier) return waits | cooperates;
     if (is_warp_operation(kind)) return cooperates;
     if (instruction.isAtomic()) return cooperates | writes;
+    if (is_sending(service_called(instruction))) return writes;
     if (const llvm::Value* pointer = written_pointer(instruction)) {
       return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer)) ? 0 : writes;
     }
@@ -157,7 +159,7 @@ void check_remaining_call(const llvm::CallBase& call) {
            "calls through function pointers and virtual calls are not supported; use a template "
            "or a switch");
   }
-  if (callee->isIntrinsic()) return;
+  if (callee->isIntrinsic() || service_called(call) != Service::none) return;
   if (intrinsic_called(call) == Intrinsic::none) {
     refuse(call, fmt::format("'{}' is declared but has no definition; add its body to the source",
                              source_name(*callee)));

@@ -17,7 +17,7 @@ struct Description {
   unsigned arguments;
 };
 
-constexpr std::array<Description, 19> descriptions{{
+constexpr std::array<Description, 20> descriptions{{
     {"global_id", Intrinsic::global_id, 1},
     {"local_id", Intrinsic::local_id, 1},
     {"local_index", Intrinsic::local_index, 0},
@@ -28,6 +28,7 @@ constexpr std::array<Description, 19> descriptions{{
     {"group_size", Intrinsic::group_size, 1},
     {"launch_group_size", Intrinsic::launch_group_size, 1},
     {"total_threads", Intrinsic::total_threads, 1},
+    {"send", Intrinsic::send, 1},
     {"barrier", Intrinsic::barrier, 0},
     {"yield", Intrinsic::yield, 0},
     {"warp_barrier", Intrinsic::warp_barrier, 0},
@@ -61,8 +62,7 @@ llvm::FunctionType* type_of(Intrinsic kind, llvm::Type* value_type) {
   if (is_overloaded(kind)) return llvm::FunctionType::get(value_type, {word, value_type}, false);
   const bool returns_nothing = kind >= Intrinsic::barrier && kind <= Intrinsic::warp_barrier;
   const llvm::SmallVector<llvm::Type*, 2> arguments(describe(kind).arguments, word);
-  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments,
-                                 false);
+  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments, kind == Intrinsic::send);
 }
 
 void annotate(llvm::Function& function, Intrinsic kind) {
@@ -77,7 +77,9 @@ void annotate(llvm::Function& function, Intrinsic kind) {
   function.setConvergent();
   function.addFnAttr(llvm::Attribute::NoMerge);
   // The set of active lanes is hidden state: two equal calls are not the same value.
-  if (kind >= Intrinsic::opaque_zero) function.setOnlyAccessesInaccessibleMemory();
+  if (kind >= Intrinsic::opaque_zero || kind == Intrinsic::send) {
+ function.setOnlyAccessesInaccessibleMemory();
+}
 }
 
 std::uint64_t first_argument(const llvm::CallInst& call) {
@@ -94,6 +96,7 @@ Intrinsic intrinsic_called(const llvm::Value& value) {
 
 bool is_well_formed(const llvm::CallInst& call) {
   const Intrinsic kind = intrinsic_called(call);
+  if (kind == Intrinsic::send) return false;  // Its site must be one that we made.
   llvm::Type* result = call.getType();
   if (is_overloaded(kind) && !result->isFloatTy() && !result->isIntegerTy()) return false;
   if (call.getFunctionType() != type_of(kind, result)) return false;

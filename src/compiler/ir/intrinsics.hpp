@@ -24,6 +24,7 @@ enum class Intrinsic : std::uint8_t {
   group_size,
   launch_group_size,
   total_threads,
+  send,
   barrier,
   yield,  ///< Made by the CPU back end alone: lets the group's other warps run.
   warp_barrier,

@@ -9,6 +9,27 @@
 #include "compiler/ir/intrinsics.hpp"
 
 namespace crosswarp::ir {
+namespace {
+
+// Whether the number is computed from a pointer, or from what the kernel kept in its own memory.
+bool holds_own_address(const llvm::Value* number) {
+  llvm::SmallSetVector<const llvm::Value*, 8> parts;
+  parts.insert(number);
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    const auto* part = llvm::dyn_cast<llvm::Operator>(parts[next]);
+    if (!part || !part->getType()->isIntegerTy(64)) continue;
+    if (llvm::isa<llvm::PtrToIntOperator>(part)) return true;
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(part)) {
+      const llvm::Value* object = llvm::getUnderlyingObject(load->getPointerOperand(), 0);
+      if (!llvm::isa<llvm::Argument>(object) || is_group_memory(*object)) return true;
+    } else {
+      parts.insert(part->op_begin(), part->op_end());
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 llvm::Use* address_operand(llvm::Instruction& instruction) {
   if (llvm::isa<llvm::StoreInst>(instruction)) return &instruction.getOperandUse(1);
@@ -36,6 +57,25 @@ llvm::Value* object_of(llvm::Value* pointer) {
     return nullptr;
   }
   return const_cast<llvm::Value*>(objects.front());
+}
+
+bool is_from_device_memory(const llvm::Value* pointer) {
+  llvm::SmallSetVector<const llvm::Value*, 4> pointers;
+  pointers.insert(pointer);
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    llvm::SmallVector<const llvm::Value*, 2> sources;
+    llvm::getUnderlyingObjects(pointers[next], sources, nullptr, 0);
+    for (const llvm::Value* source : sources) {
+      if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(source)) {
+        pointers.insert(load->getPointerOperand());
+      } else if (const auto* cast = llvm::dyn_cast<llvm::IntToPtrInst>(source)) {
+        if (!holds_own_address(cast->getOperand(0))) return true;
+      } else if (next > 0 && llvm::isa<llvm::Argument>(source) && !is_group_memory(*source)) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 ObjectUses uses_of(llvm::Value& object) {

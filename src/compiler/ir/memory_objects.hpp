@@ -16,6 +16,9 @@ std::uint32_t accessed_bytes(const llvm::Instruction& access);
 /// The one argument, global or alloca that `pointer` is derived from; null if that is not certain.
 llvm::Value* object_of(llvm::Value* pointer);
 
+/// Whether `pointer` may be derived from an address that was read from a buffer or an argument.
+bool is_from_device_memory(const llvm::Value* pointer);
+
 struct ObjectUses {
   llvm::SmallVector<llvm::Instruction*> accesses;
   bool escapes = false;  ///< The pointer is stored or made an integer: there may be other accesses.

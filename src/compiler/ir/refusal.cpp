@@ -28,9 +28,9 @@ std::string kernel_location(const llvm::Module& module) {
 
 void set_kernel_location(llvm::Function& kernel, const std::string& location) {
   llvm::LLVMContext& context = kernel.getContext();
-  kernel.getParent()
-      ->getOrInsertNamedMetadata(location_key)
-      ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, location)));
+  llvm::NamedMDNode* node = kernel.getParent()->getOrInsertNamedMetadata(location_key);
+  node->clearOperands();
+  node->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, location)));
 }
 
 std::string location_of(const llvm::Instruction& where) {

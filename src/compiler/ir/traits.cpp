@@ -36,11 +36,20 @@ std::optional<Dtype> accumulated_dtype(const ObjectUses& uses, const llvm::Argum
   return all_alike ? dtype : std::nullopt;
 }
 
+// Such an address may be that of any argument.
+bool writes_through_stored_address(llvm::Instruction& instruction) {
+  const llvm::Use* address = address_operand(instruction);
+  return address && !llvm::isa<llvm::LoadInst>(instruction) && is_from_device_memory(*address);
+}
+
 void analyse_parameters(llvm::Function& kernel, std::vector<Parameter>& parameters,
                         KernelTraits& traits) {
+  const bool writes_anywhere =
+      llvm::any_of(llvm::instructions(kernel), writes_through_stored_address);
   const auto writes = [](llvm::Instruction* access) { return !llvm::isa<llvm::LoadInst>(access); };
   for (llvm::Argument& argument : kernel.args()) {
-    const ObjectUses uses = uses_of(argument);
+    ObjectUses uses = uses_of(argument);
+    uses.escapes |= writes_anywhere;
     Parameter& parameter = parameters.at(argument.getArgNo());
     // Where the code cannot tell, the front end's reading of `const` stands.
     parameter.written = llvm::any_of(uses.accesses, writes) || (uses.escapes && parameter.written);
@@ -53,7 +62,7 @@ void analyse_parameters(llvm::Function& kernel, std::vector<Parameter>& paramete
 
 void note_intrinsic(Intrinsic kind, KernelTraits& traits) {
   if (kind == Intrinsic::none || kind == Intrinsic::opaque_zero || kind == Intrinsic::global_id ||
-      kind == Intrinsic::total_threads) {
+      kind == Intrinsic::total_threads || kind == Intrinsic::send) {
     return;
   }
   traits.sees_groups = true;

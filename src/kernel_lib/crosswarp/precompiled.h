@@ -12,5 +12,7 @@
 #include <crosswarp/rewriting.h>
 #include <intrinsics.h>
 
+#include <crosswarp/print.h>
+
 #include <metal_stdlib>
 #pragma clang attribute pop

@@ -35,7 +35,7 @@ CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
                  constant_inputs, private_accumulators)
 CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
-CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, element_bytes)
+CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, element_bytes, is_read)
 CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, entry_offset, scratch_bytes, stack_bytes,
                  batch_groups)
 CROSSWARP_FIELDS(ptx::Variant, architecture, group_size, whole_groups, native_blocks, native_grid,

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "runtime/cache/disk_cache.hpp"
-#include "runtime/cache/once_map.hpp"
+
 #include "runtime/compiler_library.hpp"
 #include "runtime/cpu/launch_plan.hpp"
-#include "runtime/cpu/loaded_image.hpp"
-#include "runtime/cpu/run_groups.hpp"
+#include "runtime/cpu/nested.hpp"
 #include "runtime/cpu/worker_pool.hpp"
 #include "runtime/platform/fork_safe_lock.hpp"
 #include "runtime/platform/processor.hpp"
@@ -16,12 +14,6 @@
 
 namespace crosswarp::cpu {
 namespace {
-
-Image image_of(const LoweredKernel& kernel, const Variant& variant) {
-  static const Digest processor = digest_of(platform::processor_fingerprint());
-  return through_disk_cache<Image>(key_of("cpu", processor, kernel, variant),
-                                   [&] { return compiler().cpu_image(kernel, variant); });
-}
 
 GroupLimits limits_of(const Signature& signature) {
   const std::uint32_t own = signature.max_group_size;
@@ -32,39 +24,53 @@ GroupLimits limits_of(const Signature& signature) {
           .whole_groups = signature.whole_groups};
 }
 
+// A worker runs one group at a time, whatever its size.
+Residency residency_of(const LoweredKernel& kernel) {
+  const GroupLimits limits = limits_of(kernel.signature);
+  const auto declared =
+      static_cast<std::uint32_t>(std::min(kernel.traits.shared_bytes, max_shared_bytes));
+  Residency residency{.units = WorkerPool::instance().size(),
+                      .threads_per_unit = limits.best_size,
+                      .max_group_size = limits.max_size,
+                      .largest_good_group = limits.best_size,
+                      .shared_bytes_per_unit = max_shared_bytes,
+                      .fixed_shared_bytes = declared,
+                      .free_shared_bytes = static_cast<std::uint32_t>(max_shared_bytes) - declared};
+  residency.groups_by_warps.fill(1);
+  return residency;
+}
+
 class CpuExecutable final : public Executable {
  public:
   explicit CpuExecutable(const LoweredKernel& kernel)
-      : kernel_(kernel), limits_(limits_of(kernel.signature)) {}
+      : family_{kernel, {}, {}}, limits_(limits_of(kernel.signature)) {
+    add(kernel);
+    for (const LoweredKernel& descendant : kernel.descendants) add(descendant);
+  }
 
   GroupLimits group_limits() const override { return limits_; }
-
   std::uint64_t free_shared_bytes() const override {
-    return max_shared_bytes - std::min(kernel_.traits.shared_bytes, max_shared_bytes);
+    return family_.residency[0].free_shared_bytes;
   }
+  Residency residency() const override { return family_.residency[0]; }
 
   void run(const Launch& launch) override {
     const platform::DefaultFloatMode float_mode;
-    const LaunchPlan plan = plan_launch(kernel_, launch, WorkerPool::instance().size());
-    Code& code = variants_.get(
-        plan.variant, [&] { return std::make_unique<Code>(image_of(kernel_, plan.variant)); });
-    Faults faults;
-    const Job job{kernel_, code.image, plan, launch, faults};
-    run_groups(job, code.history);
-    faults.throw_if_any(job);
+    if (family_.root.sites.empty() && !family_.root.signature.asks_occupancy) {
+      family_.code.front().run(launch);
+    } else {
+      run_tree(family_, launch);
+    }
   }
 
  private:
-  struct Code {
-    explicit Code(const Image& unloaded) : image(unloaded) {}
+  void add(const LoweredKernel& kernel) {
+    family_.code.emplace_back(kernel);
+    family_.residency.push_back(residency_of(kernel));
+  }
 
-    LoadedImage image;
-    CostHistory history;
-  };
-
-  const LoweredKernel& kernel_;
+  Family family_;
   const GroupLimits limits_;
-  OnceMap<Variant, Code> variants_;
 };
 
 class CpuDevice final : public Device {

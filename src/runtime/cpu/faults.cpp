@@ -27,7 +27,8 @@ std::string describe_write(FaultSite site, std::int64_t offset, const Job& job) 
   if (site.parameter != FaultSite::no_parameter) {
     const Parameter& parameter = job.kernel.signature.parameters[site.parameter];
     site.array = parameter.name;
-    site.array_bytes = job.launch.bindings[site.parameter].extent.after;
+    // A child's pointer may start beyond its buffer.
+    site.array_bytes = std::max<std::int64_t>(job.launch.bindings[site.parameter].extent.after, 0);
     site.element_bytes = std::max<std::uint64_t>(parameter.element_bytes, 1);
   }
   if (site.array.empty()) return "wrote outside every array that this pointer can come from";
@@ -55,6 +56,15 @@ void Faults::add(const Fault& fault) {
 void Faults::throw_if_any(const Job& job) const {
   if (first_.count == 0) return;
   const FaultSite& site = job.image.fault_sites().at(first_.site);
+  if (site.is_read) {
+    fail<KernelFault>(
+        "{}: kernel '{}' read through a pointer that is into none of the launch's arrays\n"
+        "  in thread ({}) of ({})\n"
+        "  hint: an address that is kept in memory must be into an array that is also an argument",
+        site.location, job.kernel.signature.name,
+        fmt::join(global_position(first_, job.plan), ", "),
+        fmt::join(job.plan.sizes.total_threads, ", "));
+  }
   fail<KernelFault>(
       "{}: kernel '{}' {}\n  in thread ({}) of ({}){}\n"
       "  hint: guard the write with a test such as `if (i < n)`, or launch fewer threads",

@@ -25,6 +25,10 @@ bool overlap(const Binding& a, const Binding& b) {
          b_start - b.extent.before < a_start + a.extent.after;
 }
 
+bool is_large(const Binding& binding) {
+  return binding.extent.before + binding.extent.after >= large_buffer_bytes;
+}
+
 bool has_constant_inputs(std::span<const Parameter> parameters, std::span<const Binding> bindings) {
   for (std::size_t output = 0; output < bindings.size(); ++output) {
     if (!parameters[output].written) continue;
@@ -75,6 +79,21 @@ Variant variant_for(const KernelTraits& traits, const LaunchSizes& sizes) {
   return {.group_size = sizes.group_size, .edge_groups = has_edge(0) || has_edge(1) || has_edge(2)};
 }
 
+bool is_brief(const KernelTraits& traits, const LaunchSizes& sizes) {
+  return !traits.has_loops && saturating_product(volume(sizes.total_threads),
+                                                 traits.instructions + 1) <= brief_instructions;
+}
+
+LaunchPlan plan_small_child(const KernelTraits& traits, LaunchSizes sizes,
+                            std::span<const Binding> root_buffers) {
+  if (!traits.sees_groups) sizes.group_size = {warp_size, 1, 1};
+  LaunchPlan plan{.variant = variant_for(traits, sizes),
+                  .sizes = {sizes.groups(), sizes.group_size, sizes.total_threads}};
+  plan.variant.large_buffers = std::ranges::any_of(root_buffers, is_large);
+  plan.variant.reversed_views = true;
+  return plan;
+}
+
 LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers) {
   const KernelTraits& traits = kernel.traits;
   LaunchSizes sizes = launch.sizes;
@@ -82,12 +101,8 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
 
   LaunchPlan plan{.variant = variant_for(traits, sizes),
                   .sizes = {sizes.groups(), sizes.group_size, sizes.total_threads}};
-  plan.is_brief = !traits.has_loops &&
-                  saturating_product(volume(sizes.total_threads), traits.instructions + 1) <=
-                      brief_instructions;
-  plan.variant.large_buffers = std::ranges::any_of(launch.bindings, [](const Binding& binding) {
-    return binding.extent.before + binding.extent.after >= large_buffer_bytes;
-  });
+  plan.is_brief = is_brief(traits, sizes);
+  plan.variant.large_buffers = std::ranges::any_of(launch.bindings, is_large);
   plan.variant.reversed_views = std::ranges::any_of(
       launch.bindings, [](const Binding& binding) { return binding.extent.before != 0; });
   plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);

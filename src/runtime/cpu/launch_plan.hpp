@@ -22,4 +22,10 @@ Variant variant_for(const KernelTraits& traits, const LaunchSizes& sizes);
 
 LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers);
 
+/// For a child that one thread runs alone. The plan holds for any arguments from `root_buffers`.
+LaunchPlan plan_small_child(const KernelTraits& traits, LaunchSizes sizes,
+                            std::span<const Binding> root_buffers);
+
+bool is_brief(const KernelTraits& traits, const LaunchSizes& sizes);
+
 }  // namespace crosswarp::cpu

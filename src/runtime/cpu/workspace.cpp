@@ -32,13 +32,14 @@ std::size_t separate_stack_bytes(const LoadedImage& image) {
 
 }  // namespace
 
-Workspace::Workspace(const Job& job) : job_(job), stack_bytes_(separate_stack_bytes(job.image)) {
+Workspace::Workspace(const Job& job)
+    : job_(job), host_calls_(job), stack_bytes_(separate_stack_bytes(job.image)) {
   // The memory is taken, not borrowed, because a launch's `poll` may itself launch.
   if (!thread_has_ended) memory_ = std::move(kept.memory);
   const std::size_t bytes = lay_out(nullptr);
   if (memory_.size() < bytes) memory_ = Allocation(bytes, Allocation::Contents::zeros);
   lay_out(memory_.data());
-  *static_cast<Fault*>(scratch_) = {};
+  *static_cast<ScratchHeader*>(scratch_) = {.fault = {}, .host = &host_calls_};
   for (const Accumulator& table : private_tables()) {
     clear_table(buffers_[table.parameter], table.dtype);
   }
@@ -82,6 +83,17 @@ void Workspace::run(std::uint64_t first, std::uint64_t count) {
   platform::call_on_stack(
       {stack_, stack_bytes_}, [](void* context) { (*static_cast<decltype(call)*>(context))(); },
       &call);
+}
+
+void Workspace::rebind() {
+  Buffer* buffer = buffers_;
+  const Parameter* parameter = job_.kernel.signature.parameters.data();
+  for (const Binding& binding : job_.launch.bindings) {
+    if (parameter++->kind != ParameterKind::group_memory) {
+      *buffer = {binding.data, binding.extent.after, binding.extent.before};
+    }
+    ++buffer;
+  }
 }
 
 void Workspace::finish() {

@@ -9,7 +9,7 @@
 namespace crosswarp {
 namespace {
 
-constexpr std::uint64_t max_threads = 1ULL << 62;
+
 
 bool all_within(const Size3& size, std::int64_t min, std::int64_t max) {
   return std::min({size.x, size.y, size.z}) >= min && std::max({size.x, size.y, size.z}) <= max;

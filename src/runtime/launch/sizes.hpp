@@ -12,6 +12,8 @@ namespace crosswarp {
 
 using Counts = std::array<std::uint32_t, 3>;
 
+inline constexpr std::uint64_t max_threads = 1ULL << 62;
+
 /// The product, or UINT64_MAX if that overflows.
 constexpr std::uint64_t volume(const Counts& counts) {
   return saturating_product(std::uint64_t{counts[0]} * counts[1], counts[2]);

@@ -10,6 +10,7 @@
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/cpu/thread_function.hpp"
 #include "compiler/cpu/widen/guard_routines.hpp"
+#include "compiler/cpu/widen/host_calls.hpp"
 #include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
 
@@ -70,6 +71,20 @@ llvm::SmallVector<Value*, 2> Guards::objects_of(Instruction& access) const {
   return objects.takeVector();
 }
 
+bool Guards::has_stored_address(Instruction& access) const {
+  return ir::is_from_device_memory(*ir::address_operand(access));
+}
+
+Value* Guards::whole_address(const Address& at) {
+  return builder_.CreatePtrToInt(create_address(builder_, at), builder_.getInt64Ty());
+}
+
+Value* Guards::is_within(Value* position, std::int64_t bytes, Value* total) {
+  return builder_.CreateICmpULT(
+      position,
+      builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, total, builder_.getInt64(bytes - 1)));
+}
+
 Guards::Extent Guards::extent_of(Value* object) {
   Value* zero = builder_.getInt64(0);
   const auto* buffer = llvm::dyn_cast<llvm::Argument>(object);
@@ -110,19 +125,20 @@ Value* Guards::contains(Instruction& access, const Address& at, std::int64_t byt
   for (Value* object : objects_of(access)) {
     if (is_surely_within(object, at, bytes)) return builder_.getTrue();
     const Extent extent = extent_of(object);
-    Value* starts = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent.total,
-                                                   builder_.getInt64(bytes - 1));
     Value* position = builder_.CreateAdd(distance(object, at), extent.before);
-    in_any = builder_.CreateOr(builder_.CreateICmpULT(position, starts), in_any);
+    in_any = builder_.CreateOr(is_within(position, bytes, extent.total), in_any);
   }
-  return in_any;
+  if (!has_stored_address(access)) return in_any;
+  Value* address = whole_address(at);
+  const Values buffer = buffer_near(lanes_, thread_, address, !llvm::isa<llvm::LoadInst>(access));
+  return builder_.CreateOr(is_within(builder_.CreateSub(address, buffer[0]), bytes, buffer[1]), in_any);
 }
 
-Value* Guards::redirect(Value* is_within, const Address& at, std::int64_t slot,
+Value* Guards::redirect(Value* is_valid, const Address& at, std::int64_t slot,
                         llvm::function_ref<void(Value*)> prepare_temporary) {
   Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), builder_.getPtrTy());
   return lanes_.choose(
-      is_within, [&]() -> Values { return {pointer}; },
+      is_valid, [&]() -> Values { return {pointer}; },
       [&]() -> Values {
         Value* temporary = builder_.CreatePtrAdd(temporary_, builder_.getInt64(slot));
         prepare_temporary(temporary);
@@ -145,6 +161,14 @@ Value* Guards::readable(Instruction& access, const Address& at, std::int64_t byt
                   {copy, pointer, bytes, builder_.CreateAdd(distance(object, at), extent.before),
                    extent.total, object == objects.front()});
     }
+    if (!has_stored_address(access)) return;
+    Value* address = whole_address(at);
+    const Values buffer = buffer_near(lanes_, thread_, address, false);
+    copy_within(builder_, {copy, pointer, bytes, builder_.CreateSub(address, buffer[0]), buffer[1], false});
+    lanes_.choose(builder_.CreateIsNotNull(buffer[0]), [] { return Values{}; }, [&] {
+      report(access, at, lanes_.first_active_lane());
+      return Values{};
+    });
   });
 }
 
@@ -165,10 +189,11 @@ void Guards::reserve(std::int64_t bytes) {
 }
 
 void Guards::report(Instruction& access, const Address& at, Value* lane) {
-  const auto objects = objects_of(access);
+  auto objects = objects_of(access);
+  if (has_stored_address(access)) objects.clear();
   // MLX's own layer norm writes before its private array, harmlessly on Apple's GPUs.
   if (!objects.empty() && llvm::all_of(objects, is_private_array)) return;
-  FaultSite site{.location = ir::location_of(access), .element_bytes = ir::accessed_bytes(access)};
+  FaultSite site{.location = ir::location_of(access), .element_bytes = ir::accessed_bytes(access), .is_read = llvm::isa<llvm::LoadInst>(access)};
   Value* offset = builder_.getInt64(0);
   if (objects.size() == 1) {
     offset = distance(objects.front(), at);

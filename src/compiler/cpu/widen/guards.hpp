@@ -10,6 +10,9 @@ namespace crosswarp::cpu {
 // may have come from. Shipped kernels read out of range and discard the value, so a read gives
 // zeros there. A write is dropped, and recorded as a fault unless the array is a private one.
 //
+// An address that was read from device memory may be in any of the launch's buffers, which the
+// runtime looks up. If it is near none, reading it is a fault too.
+//
 // `access` is the thread's instruction, and `at` one scalar address in the warp's code.
 class Guards {
  public:
@@ -36,10 +39,13 @@ class Guards {
   };
 
   llvm::SmallVector<llvm::Value*, 2> objects_of(llvm::Instruction& access) const;
+  bool has_stored_address(llvm::Instruction& access) const;
+  llvm::Value* whole_address(const Address& at);
+  llvm::Value* is_within(llvm::Value* position, std::int64_t bytes, llvm::Value* total);
   Extent extent_of(llvm::Value* object);
   llvm::Value* distance(llvm::Value* object, const Address& at);
   bool is_surely_within(llvm::Value* object, const Address& at, std::int64_t bytes);
-  llvm::Value* redirect(llvm::Value* is_within, const Address& at, std::int64_t slot,
+  llvm::Value* redirect(llvm::Value* is_valid, const Address& at, std::int64_t slot,
                         llvm::function_ref<void(llvm::Value*)> prepare_temporary);
   void reserve(std::int64_t bytes);
   void report(llvm::Instruction& access, const Address& at, llvm::Value* lane);

@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
+#include "compiler/cpu/widen/host_calls.hpp"
 #include "compiler/cpu/widen/memory.hpp"
 #include "compiler/cpu/widen/versions.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
@@ -204,6 +205,8 @@ class Widener {
       widen_atomic(lanes_, guards_, instruction);
     } else if (llvm::isa<llvm::FenceInst>(instruction)) {
       insert_copy(builder_, instruction, {});
+    } else if (ir::intrinsic_called(instruction) == ir::Intrinsic::send) {
+      widen_send(lanes_, llvm::cast<llvm::CallInst>(instruction));
     } else if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
       widen_intrinsic(lanes_, llvm::cast<llvm::CallInst>(instruction));
     } else {

@@ -1,0 +1,1 @@
+crosswarp_test(messages print_test.cpp)
