@@ -4,7 +4,7 @@ from crosswarp import _core
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._core import Array
 from crosswarp._errors import CompileError, Error, KernelFault, LaunchError
-from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Parameter, devices
+from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Parameter, devices
 from crosswarp._module import Kernel, Module, compile, load
 
 __version__: str = _core.version
@@ -21,6 +21,7 @@ __all__ = [
     "LaunchConfig",
     "LaunchError",
     "Module",
+    "Occupancy",
     "Parameter",
     "compile",
     "cuda_kernel",

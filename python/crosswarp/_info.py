@@ -36,6 +36,15 @@ class Parameter:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Occupancy:
+    """How many groups of one size a device runs at once. A launch may always have more."""
+
+    groups_per_unit: int
+    resident_groups: int
+    fraction: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class KernelInfo:
     """A kernel's parameters, and its needs and limits on one device."""
 
@@ -47,6 +56,8 @@ class KernelInfo:
     best_group_size: int
     shared_bytes: int
     private_bytes: int
+    registers: int
+    occupancy: Occupancy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 from crosswarp import _checks, _core, _pickles, _source, _structs
 from crosswarp._errors import LaunchError
-from crosswarp._info import KernelInfo, LaunchConfig, Parameter
+from crosswarp._info import KernelInfo, LaunchConfig, Occupancy, Parameter
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Size = int | Sequence[int]
@@ -56,7 +56,13 @@ class Kernel(_core.Callable):
         fields = self._launcher.info(_device_name(device))
         for key in ("parameters", "variables"):
             fields[key] = tuple(Parameter(**parameter) for parameter in fields[key])
-        return KernelInfo(**fields)
+        return KernelInfo(occupancy=Occupancy(**fields.pop("occupancy")), **fields)
+
+    def occupancy(
+        self, group_size: int, shared_bytes: int = 0, device: str | None = None
+    ) -> Occupancy:
+        """For groups of `group_size` threads that are each given `shared_bytes`."""
+        return Occupancy(**self._launcher.occupancy(group_size, shared_bytes, _device_name(device)))
 
     def launch_config(self, total_threads: Size, device: str | None = None) -> LaunchConfig:
         """The sizes that a launch of `total_threads` with no `group_size` gets."""

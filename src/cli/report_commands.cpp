@@ -57,7 +57,12 @@ Json to_json(const KernelInfo& info) {
           {"max_group_size", info.max_group_size},
           {"best_group_size", info.best_group_size},
           {"shared_bytes", info.shared_bytes},
-          {"private_bytes", info.private_bytes}};
+          {"private_bytes", info.private_bytes},
+          {"registers", info.registers},
+          {"occupancy",
+           {{"groups_per_unit", info.occupancy.groups_per_unit},
+            {"resident_groups", info.occupancy.resident_groups},
+            {"fraction", info.occupancy.fraction}}}};
 }
 
 std::string to_text(std::string_view title, const std::vector<Parameter>& parameters) {
@@ -75,11 +80,17 @@ std::string to_text(const KernelInfo& info) {
   std::string text =
       fmt::format("kernel {}\n{}", info.name, to_text("parameters", info.parameters));
   if (!info.variables.empty()) text += to_text("variables", info.variables);
+  text += fmt::format(
+      "  group size: at most {}, best {}\n  group memory: {}\n  private memory: {} "
+      "for each thread\n",
+      info.max_group_size, info.best_group_size, bytes_text(info.shared_bytes),
+      bytes_text(info.private_bytes));
+  if (info.registers != 0) text += fmt::format("  registers: {} for each thread\n", info.registers);
+  const Occupancy& occupancy = info.occupancy;
   return text + fmt::format(
-                    "  group size: at most {}, best {}\n  group memory: {}\n  private memory: {} "
-                    "for each thread\n",
-                    info.max_group_size, info.best_group_size, bytes_text(info.shared_bytes),
-                    bytes_text(info.private_bytes));
+                    "  occupancy at the best size: {:.0f}%, {} at once ({} in each compute unit)\n",
+                    100 * occupancy.fraction, counted(occupancy.resident_groups, "group"),
+                    occupancy.groups_per_unit);
 }
 
 Json to_json(const DeviceInfo& device) {

@@ -56,6 +56,14 @@ nb::list fields_of(std::span<const Parameter> parameters) {
   return list;
 }
 
+nb::dict fields_of(const Occupancy& occupancy) {
+  nb::dict fields;
+  fields["groups_per_unit"] = occupancy.groups_per_unit;
+  fields["resident_groups"] = occupancy.resident_groups;
+  fields["fraction"] = occupancy.fraction;
+  return fields;
+}
+
 nb::dict fields_of(const KernelInfo& info) {
   nb::dict fields;
   fields["name"] = text_of(info.name);
@@ -66,6 +74,8 @@ nb::dict fields_of(const KernelInfo& info) {
   fields["best_group_size"] = info.best_group_size;
   fields["shared_bytes"] = info.shared_bytes;
   fields["private_bytes"] = info.private_bytes;
+  fields["registers"] = info.registers;
+  fields["occupancy"] = fields_of(info.occupancy);
   return fields;
 }
 
@@ -142,6 +152,16 @@ void add_modules(nb::module_& module) {
            [](const Launcher& self, std::string_view device) {
              return fields_of(without_gil([&] { return self.kernel().info(device); }));
            })
+      .def(
+          "occupancy",
+          [](const Launcher& self, nb::handle group_size, nb::handle shared_bytes,
+             std::string_view device) {
+            const Kernel& kernel = self.kernel();
+            const std::int64_t threads = integer_from(group_size, {kernel.name(), "group_size"});
+            const std::int64_t bytes = integer_from(shared_bytes, {kernel.name(), "shared_bytes"});
+            return fields_of(without_gil([&] { return kernel.occupancy(threads, bytes, device); }));
+          },
+          "group_size"_a.none(), "shared_bytes"_a.none(), "device"_a)
       .def(
           "launch_config",
           [](const Launcher& self, nb::handle threads, std::string_view device) {
