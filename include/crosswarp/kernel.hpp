@@ -82,8 +82,10 @@ class CROSSWARP_API Kernel {
   /// The sizes that a launch of `total_threads` with no `group_size` gets.
   LaunchConfig launch_config(Size3 total_threads, std::string_view device = {}) const;
 
-  /// The CPU code for whole groups of `group_size` (default: the best size), for people to read.
-  std::string code(CodeFormat format, std::optional<Size3> group_size = {}) const;
+  /// The code for whole groups of `group_size` (default: the best size), for people to read. For a
+  /// target such as "sm_90", the assembly is PTX.
+  std::string code(CodeFormat format, std::optional<Size3> group_size = {},
+                   std::string_view target = "cpu") const;
 
   struct State;
   explicit Kernel(std::shared_ptr<State> state, std::vector<Array> variables = {});

@@ -13,6 +13,12 @@
 
 namespace crosswarp {
 
+struct BundleOptions {
+  std::vector<std::string> targets{"cpu"};  ///< "cpu", which is this processor, or such as "sm_90".
+  std::vector<std::string> kernels{};       ///< Empty for all of `kernel_names`.
+  std::vector<Size3> group_sizes{};  ///< Get fast code, as the best size does. Any size runs.
+};
+
 class VariableStore;
 
 /// The kernels of one source file. Machine code is made, or read from the cache, on first launch.
@@ -28,6 +34,9 @@ class CROSSWARP_API Module {
   Array variable(std::string_view name) const;
   std::vector<std::string> variable_names() const;
 
+  /// The bytes of a file that `load` takes, and whose kernels run without the compiler library.
+  std::string bundle(const BundleOptions& options = {}) const;
+
   struct State;
   explicit Module(std::shared_ptr<State> state);
 
@@ -36,6 +45,7 @@ class CROSSWARP_API Module {
   std::shared_ptr<VariableStore> variables_;
 };
 
+/// Takes a source file or a bundle. A bundle is machine code: trust it as you would a library.
 CROSSWARP_API Module load(const std::filesystem::path& file, const CompileOptions& options = {});
 CROSSWARP_API Module compile(std::string source, const CompileOptions& options = {});
 

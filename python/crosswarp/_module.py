@@ -143,9 +143,10 @@ def load(
     constants: Mapping[Any, float] | None = None,
     math_mode: str = "safe",
 ) -> Module:
-    """Reads a source file, which is CUDA if it ends in .cu or .cuh. See `compile`.
+    """Reads a source file, which is CUDA if it ends in .cu or .cuh, or a bundle. See `compile`.
 
-    Quoted includes are looked for beside it first.
+    Quoted includes are looked for beside it first. A bundle holds machine code: trust it as you
+    would a shared library.
     """
     path = _checks.path("file", file)
     if language is None:

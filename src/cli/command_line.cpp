@@ -48,8 +48,10 @@ CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<
 }
 
 void add_source(CLI::App& app, SourceOptions& source, const std::string& kernel_help) {
-  app.add_option("FILE", source.file, "A .metal or .cu file")->required()->type_name("");
-  add_optional(app, "--kernel", source.kernel, "NAME", kernel_help);
+  app.add_option("FILE", source.file, "A .metal or .cu file, or a bundle")
+      ->required()
+      ->type_name("");
+  add_repeated(app, "--kernel", source.kernels, "NAME", kernel_help);
   const std::string group = "Compiling";
   add_repeated(app, "-D,--define", source.defines, "NAME[=TEXT]", "Define a macro")->group(group);
   add_repeated(app, "-I,--include-dir", source.include_dirs, "DIR", "Search DIR for included files")
@@ -97,7 +99,7 @@ void add_run(CLI::App& app, RunOptions& options) {
 void add_info(CLI::App& app, InfoOptions& options) {
   CLI::App& info =
       *app.add_subcommand("info", "List a file's kernels, their parameters and limits")->footer("");
-  add_source(info, options.source, "Only this kernel");
+  add_source(info, options.source, "Only this kernel; may be repeated");
   add_device(info, options.device);
   info.add_flag("--json", options.json, "Print JSON");
   info.callback([&options] { info_command(options); });
@@ -105,14 +107,19 @@ void add_info(CLI::App& app, InfoOptions& options) {
 
 void add_compile(CLI::App& app, CompileCommandOptions& options) {
   CLI::App& compile =
-      *app.add_subcommand("compile", "Write the code generated for a file's kernels")->footer("");
-  add_source(compile, options.source, "Only this kernel");
-  compile.add_option("--target", options.target, "cpu: this machine's processor")
-      ->type_name("TARGET");
-  compile.add_option("--emit", options.emit, "llvm or asm")->type_name("FORMAT");
-  add_optional(compile, "--group-size", options.group_size, size_form,
-               "The group size to generate code for");
-  compile.add_option("-o,--output", options.output, "Default: standard output")->type_name("OUT");
+      *app.add_subcommand("compile",
+                          "Write a bundle that runs without the compiler, or code to read")
+           ->footer("");
+  add_source(compile, options.source, "Only this kernel; may be repeated");
+  add_repeated(compile, "--target", options.targets, "TARGET",
+               "cpu (default: this machine's processor), sm_90, ...; may be repeated")
+      ->delimiter(',');
+  compile.add_option("--emit", options.emit, "bundle (default), ptx, llvm or asm")
+      ->type_name("FORMAT");
+  add_repeated(compile, "--group-size", options.group_sizes, size_form,
+               "A group size to make fast code for; may be repeated");
+  add_optional(compile, "-o,--output", options.output, "OUT",
+               "Needed for a bundle; else the default is standard output");
   compile.callback([&options] { compile_command(options); });
 }
 

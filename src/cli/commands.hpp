@@ -9,7 +9,7 @@ namespace crosswarp::cli {
 
 struct SourceOptions {
   std::string file;
-  std::optional<std::string> kernel;
+  std::vector<std::string> kernels;
   std::optional<std::string> language;
   std::vector<std::string> defines;
   std::vector<std::string> include_dirs;
@@ -39,10 +39,10 @@ struct InfoOptions {
 
 struct CompileCommandOptions {
   SourceOptions source;
-  std::string target = "cpu";
+  std::vector<std::string> targets;
   std::string emit = "bundle";
-  std::optional<std::string> group_size;
-  std::string output = "-";
+  std::vector<std::string> group_sizes;
+  std::optional<std::string> output;
 };
 
 void run_command(const RunOptions& options);

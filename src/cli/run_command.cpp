@@ -66,6 +66,8 @@ Kernel only_kernel(const Module& module, const SourceOptions& source) {
   std::vector<std::string> names = chosen_kernels(module, source);
   const std::size_t count = names.size();
   if (count == 1) return module[names.front()];
+  if (!source.kernels.empty())
+    refuse("--kernel is given {} times, but a run has one kernel", count);
   if (count > max_kernels_listed) {
     names.resize(max_kernels_listed);
     names.emplace_back("...");

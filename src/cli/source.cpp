@@ -62,7 +62,7 @@ Module load_source(const SourceOptions& options) {
 }
 
 std::vector<std::string> chosen_kernels(const Module& module, const SourceOptions& options) {
-  if (options.kernel) return {*options.kernel};
+  if (!options.kernels.empty()) return options.kernels;
   if (module.kernel_names().empty()) {
     refuse(
         "'{}' has no kernel\n  hint: name a template with its arguments, as in --kernel "

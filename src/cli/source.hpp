@@ -14,7 +14,7 @@ namespace crosswarp::cli {
 
 Module load_source(const SourceOptions& options);
 
-// The kernel that --kernel names, else all in the file. There is at least one.
+// The kernels that --kernel names, else all in the file. There is at least one.
 std::vector<std::string> chosen_kernels(const Module& module, const SourceOptions& options);
 
 // `named`, else empty if CROSSWARP_DEVICE is set (the library reads it), else the best device.

@@ -9,7 +9,7 @@ endif()
 # The build id keys the cache, so it covers whatever decides an entry's contents or format.
 file(GLOB_RECURSE id_inputs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/include/crosswarp/* ${PROJECT_SOURCE_DIR}/src/compiler/*
-  ${PROJECT_SOURCE_DIR}/src/core/* ${PROJECT_SOURCE_DIR}/src/kernel_lib/* cache/*)
+  ${PROJECT_SOURCE_DIR}/src/core/* ${PROJECT_SOURCE_DIR}/src/kernel_lib/* bundle/* cache/*)
 list(JOIN id_inputs "\n" id_input_lines)
 file(CONFIGURE OUTPUT build_id_inputs.txt CONTENT "${id_input_lines}\n")
 list(TRANSFORM id_inputs PREPEND ${PROJECT_SOURCE_DIR}/)
@@ -29,6 +29,7 @@ add_library(crosswarp SHARED
   arrays/allocation.cpp arrays/array.cpp arrays/convert.cpp arrays/dtype.cpp arrays/strided.cpp
   arrays/transfer.cpp
   body/body_kernel.cpp body/body_source.cpp body/cuda_body.cpp body/metal_body.cpp body/names.cpp
+  bundle/bundle.cpp bundle/container.cpp bundle/precompile.cpp bundle/source_records.cpp
   cache/cache_folder.cpp cache/digest.cpp cache/disk_cache.cpp
   cpu/accumulators.cpp cpu/cpu_device.cpp cpu/faults.cpp cpu/launch_plan.cpp cpu/loaded_image.cpp
   cpu/host_calls.cpp cpu/kernel_code.cpp cpu/nested.cpp

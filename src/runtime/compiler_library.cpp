@@ -9,15 +9,16 @@
 namespace crosswarp {
 namespace {
 
-const Compiler& load_compiler() {
+const Compiler& load_compiler(std::string_view need) {
   const std::filesystem::path path = platform::sibling_library("crosswarp-compiler");
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* entry = library ? dlsym(library, "crosswarp_compiler") : nullptr;
   if (entry == nullptr) {
     fail<CompileError>(
-        "the kernel is not in the cache, and the compiler could not be loaded: {}\n"
+        "{}, and the compiler could not be loaded: {}\n"
         "  hint: install {} beside Crosswarp's runtime library",
-        dlerror(), path.filename().string());
+        need.empty() ? "the kernel is not in the cache" : need, dlerror(),
+        path.filename().string());
   }
   // Another build's compiler would fill this build's cache with its own code.
   const auto id =
@@ -33,8 +34,8 @@ const Compiler& load_compiler() {
 
 }  // namespace
 
-const Compiler& compiler() {
-  static const Compiler& loaded = load_compiler();
+const Compiler& compiler(std::string_view need) {
+  static const Compiler& loaded = load_compiler(need);
   return loaded;
 }
 

@@ -8,6 +8,7 @@
 #include "core/lowered_kernel.hpp"
 #include "core/residency.hpp"
 #include "crosswarp/device.hpp"
+#include "runtime/bundle/ready_code.hpp"
 #include "runtime/launch/launch.hpp"
 
 namespace crosswarp {
@@ -43,8 +44,9 @@ class Device {
   /// None if it works on the host's memory.
   virtual DeviceMemory* memory() const { return nullptr; }
 
-  /// `kernel` outlives the result.
-  virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel) const = 0;
+  /// Both outlive the result.
+  virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel,
+                                              const ReadyFamily& ready) const = 0;
 
  protected:
   ~Device() = default;

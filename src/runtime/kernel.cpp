@@ -1,6 +1,6 @@
 #include "crosswarp/kernel.hpp"
 
-#include "runtime/cpu/cpu_device.hpp"
+#include "runtime/bundle/precompile.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/kernel_state.hpp"
 #include "runtime/launch/bound_arguments.hpp"
@@ -73,11 +73,9 @@ LaunchConfig Kernel::launch_config(Size3 total_threads, std::string_view device)
   return {.groups = widened(sizes.groups()), .group_size = widened(sizes.group_size)};
 }
 
-std::string Kernel::code(CodeFormat format, std::optional<Size3> group_size) const {
-  const GroupLimits limits = state_->executable_on(cpu::device().name()).group_limits();
-  const Size3 size = group_size.value_or(limits.best_size);
-  return cpu::listing(state_->lowered, checked_group_size(name(), "group_size", size, limits),
-                      format);
+std::string Kernel::code(CodeFormat format, std::optional<Size3> group_size,
+                         std::string_view target) const {
+  return bundle::listing(state_->lowered, target, group_size, format);
 }
 
 }  // namespace crosswarp

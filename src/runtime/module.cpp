@@ -61,6 +61,10 @@ std::vector<std::string> Module::variable_names() const {
   return names;
 }
 
+std::string Module::bundle(const BundleOptions& options) const {
+  return state_->make_bundle(options);
+}
+
 Module load(const fs::path& file, const CompileOptions& options) {
   const platform::File opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   std::optional<std::string> text = opened.read_all(max_source_bytes);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "runtime/bundle/container.hpp"
 #include "runtime/cache/disk_cache.hpp"
 #include "runtime/compiler_library.hpp"
 #include "runtime/fail.hpp"
@@ -39,9 +40,27 @@ bool is_current(const FrontEndResult& result) {
   return std::ranges::all_of(result.dependencies, is_unchanged);
 }
 
-FrontEndResult run_front_end(const Source& source, const std::string& wanted) {
+FrontEndResult run_front_end(const Source& source, const std::string& wanted,
+                             std::string_view need) {
   const platform::DefaultFloatMode float_mode;
-  return compiler().lower(source, wanted);
+  return compiler(need).lower(source, wanted);
+}
+
+FrontEndResult listing_of(const Source& source, const Digest& key, std::string_view need = {}) {
+  return through_disk_cache<FrontEndResult>(
+      key, [&] { return run_front_end(source, "", need); }, is_current);
+}
+
+FrontEndResult listing_of(const Source& source, const Digest& key, bundle::Contents& contents) {
+  if (contents.listing) return std::move(*contents.listing);
+  FrontEndResult listing = listing_of(source, key, contents.code.gap);
+  listing.kernel_names = std::move(contents.kernel_names);
+  return listing;
+}
+
+std::string without_spaces(std::string name) {
+  std::erase(name, ' ');
+  return name;
 }
 
 /// Kernels from two versions of a header could disagree on a struct's layout, so they never mix.
@@ -88,15 +107,25 @@ std::shared_ptr<Module::State> Module::State::of(Source source) {
   static auto* modules = new MemoryCache<State>(modules_in_memory);
   const Digest key = key_of("module", source);
   return modules->get(
-      key, [&] { return std::make_shared<State>(std::move(source), key); },
+      key,
+      [&] {
+        if (bundle::is_bundle(source.text)) return std::make_shared<State>(bundle::read(source));
+        return std::make_shared<State>(std::move(source), key);
+      },
       [](const State& state) { return is_current(state.listing_); });
 }
 
 Module::State::State(Source loaded, const Digest& loaded_key)
     : source_(std::move(loaded)),
       source_key_(loaded_key),
-      listing_(through_disk_cache<FrontEndResult>(
-          source_key_, [&] { return run_front_end(source_, ""); }, is_current)),
+      listing_(listing_of(source_, source_key_)),
+      kernels_(kernels_in_memory) {}
+
+Module::State::State(bundle::Contents contents)
+    : source_(std::move(contents.source)),
+      source_key_(key_of("module", source_)),
+      listing_(listing_of(source_, source_key_, contents)),
+      bundled_(std::move(contents.code)),
       kernels_(kernels_in_memory) {}
 
 Headers Module::State::headers() const {
@@ -112,22 +141,59 @@ Headers Module::State::headers() const {
 }
 
 std::pair<Module, Headers> load_with_headers(Source source) {
+  const bool holds_its_headers = bundle::is_bundle(source.text);
   const std::shared_ptr<Module::State> state = Module::State::of(std::move(source));
-  return {Module(state), state->headers()};
+  return {Module(state), holds_its_headers ? Headers() : state->headers()};
 }
 
 std::shared_ptr<Kernel::State> Module::State::kernel(const std::string& name) {
-  auto state =
-      kernels_.get(digest_of(name), [&] { return std::make_shared<Kernel::State>(lower(name)); });
+  auto state = kernels_.get(digest_of(name), [&] {
+    return bundled_ ? bundled_kernel(name, *bundled_)
+                    : std::make_shared<Kernel::State>(lower(name));
+  });
   if (!state->lowered.error.empty()) throw CompileError(state->lowered.error);
   return state;
+}
+
+std::shared_ptr<Kernel::State> Module::State::bundled_kernel(const std::string& name,
+                                                             const bundle::Code& code) const {
+  const auto own = std::ranges::find(kernel_names(), without_spaces(name), without_spaces);
+  if (own == kernel_names().end()) {
+    fail("the bundle '{}' has no kernel '{}'; {}", code.file, name,
+         describe_kernels(kernel_names(), name));
+  }
+  const auto family = code.families.find(*own);
+  return std::make_shared<Kernel::State>(
+      lower(*own), family == code.families.end() ? ReadyFamily() : family->second);
+}
+
+std::string Module::State::make_bundle(const BundleOptions& options) {
+  FrontEndResult chosen{{}, {}, {}, listing_.variables};
+  for (const std::string& name : options.kernels.empty() ? kernel_names() : options.kernels) {
+    const std::shared_ptr<Kernel::State> state = kernel(name);
+    if (find_kernel(chosen, state->lowered.signature.name)) continue;
+    chosen.kernel_names.push_back(state->lowered.signature.name);
+    chosen.kernels.push_back(state->lowered);
+  }
+  if (chosen.kernels.empty())
+    fail("{} has no kernel to bundle; name a template with its arguments", source_.name);
+  Source whole = source_;
+  whole.headers = headers();
+  std::string bytes = bundle::write(whole, chosen, options);
+  if (bytes.size() > max_source_bytes) {
+    fail("the bundle would have {} bytes, but the limit is {}; split its kernels among several",
+         bytes.size(), max_source_bytes);
+  }
+  return bytes;
 }
 
 LoweredKernel Module::State::lower(const std::string& name) const {
   if (const LoweredKernel* kernel = find_kernel(listing_, name)) return *kernel;
   const Digest key = key_of("kernel", source_key_, listing_.dependencies, name);
   return through_disk_cache<LoweredKernel>(key, [&] {
-    const FrontEndResult result = name.empty() ? FrontEndResult{} : run_front_end(source_, name);
+    const FrontEndResult result = name.empty()
+                                      ? FrontEndResult{}
+                                      : run_front_end(source_, name, bundled_ ? bundled_->gap : "");
     check_same_files(source_, listing_.dependencies, result.dependencies);
     if (const LoweredKernel* kernel = find_kernel(result, name)) return *kernel;
     fail("{} has no kernel '{}'; {}", source_.name, name, describe_kernels(kernel_names(), name));

@@ -110,10 +110,14 @@ def test_help_and_version(crosswarp: Command, line: str, pattern: str) -> None:
         ("cache info clear", "clear"),
         ("info INVERSE_SQRT --device cuda:99", "cuda:99"),
         ("info empty.metal", "has no kernel"),
-        ("compile INVERSE_SQRT --target sm_90 --emit asm -o out", "only for cpu"),
-        ("compile INVERSE_SQRT --target cpu -o out", "cannot emit a bundle"),
-        ("compile INVERSE_SQRT --emit ptx -o out", "cannot emit PTX"),
-        ("compile INVERSE_SQRT --emit text -o out", "expected llvm or asm"),
+        ("compile INVERSE_SQRT --target sm_70 -o out", "no target 'sm_70'; expected cpu, or"),
+        ("compile INVERSE_SQRT --target gpu --emit asm -o out", "no target 'gpu'"),
+        ("compile INVERSE_SQRT --target cpu,sm_90 --emit asm -o out", "takes one --target"),
+        ("compile INVERSE_SQRT --group-size 64,64 -o out", "at most 1024 threads"),
+        ("compile INVERSE_SQRT --kernel other -o out", "has no kernel 'other'"),
+        ("compile INVERSE_SQRT", "give -o OUT"),
+        ("compile INVERSE_SQRT --emit ptx -o out", "needs a target such as"),
+        ("compile INVERSE_SQRT --emit text -o out", "expected bundle, ptx, llvm or asm"),
     ],
 )
 def test_wrong_or_unsupported_call_is_refused(crosswarp: Command, line: str, expected: str) -> None:

@@ -4,25 +4,14 @@
 
 #include "core/limits.hpp"
 
-#include "runtime/compiler_library.hpp"
 #include "runtime/cpu/launch_plan.hpp"
 #include "runtime/cpu/nested.hpp"
 #include "runtime/cpu/worker_pool.hpp"
-#include "runtime/platform/fork_safe_lock.hpp"
 #include "runtime/platform/processor.hpp"
 #include "runtime/platform/system.hpp"
 
 namespace crosswarp::cpu {
 namespace {
-
-GroupLimits limits_of(const Signature& signature) {
-  const std::uint32_t own = signature.max_group_size;
-  const std::uint32_t max = own == 0 ? max_group_size : std::min(own, max_group_size);
-  const std::uint32_t whole_warps = max < warp_size ? max : max / warp_size * warp_size;
-  return {.max_size = max,
-          .best_size = std::min(whole_warps, best_group_size),
-          .whole_groups = signature.whole_groups};
-}
 
 // A worker runs one group at a time, whatever its size.
 Residency residency_of(const LoweredKernel& kernel) {
@@ -42,10 +31,10 @@ Residency residency_of(const LoweredKernel& kernel) {
 
 class CpuExecutable final : public Executable {
  public:
-  explicit CpuExecutable(const LoweredKernel& kernel)
+  CpuExecutable(const LoweredKernel& kernel, const ReadyFamily& ready)
       : family_{kernel, {}, {}}, limits_(limits_of(kernel.signature)) {
-    add(kernel);
-    for (const LoweredKernel& descendant : kernel.descendants) add(descendant);
+    add(kernel, ready);
+    for (const LoweredKernel& descendant : kernel.descendants) add(descendant, ready);
   }
 
   GroupLimits group_limits() const override { return limits_; }
@@ -64,8 +53,8 @@ class CpuExecutable final : public Executable {
   }
 
  private:
-  void add(const LoweredKernel& kernel) {
-    family_.code.emplace_back(kernel);
+  void add(const LoweredKernel& kernel, const ReadyFamily& ready) {
+    family_.code.emplace_back(kernel, ready[family_.code.size()].cpu);
     family_.residency.push_back(residency_of(kernel));
   }
 
@@ -89,8 +78,9 @@ class CpuDevice final : public Device {
             .memory_bytes = platform::usable_memory_bytes()};
   }
 
-  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel) const override {
-    return std::make_unique<CpuExecutable>(kernel);
+  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel,
+                                      const ReadyFamily& ready) const override {
+    return std::make_unique<CpuExecutable>(kernel, ready);
   }
 };
 
@@ -101,14 +91,13 @@ const Device& device() {
   return instance;
 }
 
-std::string listing(const LoweredKernel& kernel, const Counts& group_size, CodeFormat format) {
-  Variant variant = variant_for(kernel.traits, {group_size, group_size});
-  variant.constant_inputs = true;
-  variant.private_accumulators = !kernel.traits.accumulators.empty();
-  const platform::DefaultFloatMode float_mode;
-  std::mutex own;
-  const platform::ForkSafeLock no_fork(own);
-  return compiler().cpu_listing(kernel, variant, format);
+GroupLimits limits_of(const Signature& signature) {
+  const std::uint32_t own = signature.max_group_size;
+  const std::uint32_t max = own == 0 ? max_group_size : std::min(own, max_group_size);
+  const std::uint32_t whole_warps = max < warp_size ? max : max / warp_size * warp_size;
+  return {.max_size = max,
+          .best_size = std::min(whole_warps, best_group_size),
+          .whole_groups = signature.whole_groups};
 }
 
 }  // namespace crosswarp::cpu

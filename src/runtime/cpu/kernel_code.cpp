@@ -6,24 +6,25 @@
 #include "runtime/platform/processor.hpp"
 
 namespace crosswarp::cpu {
-namespace {
 
-Image image_of(const LoweredKernel& kernel, const Variant& variant) {
+Image image_of(const LoweredKernel& kernel, const Variant& variant, std::string_view need) {
   static const Digest processor = digest_of(platform::processor_fingerprint());
   return through_disk_cache<Image>(key_of("cpu", processor, kernel, variant),
-                                   [&] { return compiler().cpu_image(kernel, variant); });
+                                   [&] { return compiler(need).cpu_image(kernel, variant); });
 }
 
-}  // namespace
-
-KernelCode::Loaded& KernelCode::loaded(const Variant& variant) {
-  return variants_.get(variant,
-                       [&] { return std::make_unique<Loaded>(image_of(kernel_, variant)); });
+KernelCode::Loaded& KernelCode::loaded(LaunchPlan& plan) {
+  const auto* ready = ready_.find([&](const Variant& made) { return serves(made, plan); });
+  if (ready) plan.variant = ready->first;
+  return variants_.get(plan.variant, [&] {
+    return std::make_unique<Loaded>(ready ? ready->second
+                                          : image_of(kernel_, plan.variant, ready_.gap));
+  });
 }
 
 void KernelCode::run(const Launch& launch, Sender sender) {
-  const LaunchPlan plan = plan_launch(kernel_, launch, WorkerPool::instance().size());
-  Loaded& code = loaded(plan.variant);
+  LaunchPlan plan = plan_launch(kernel_, launch, WorkerPool::instance().size());
+  Loaded& code = loaded(plan);
   Faults faults;
   const Job job{kernel_, code.image, plan, launch, faults, sender};
   run_groups(job, code.history);

@@ -94,6 +94,19 @@ LaunchPlan plan_small_child(const KernelTraits& traits, LaunchSizes sizes,
   return plan;
 }
 
+bool serves(const Variant& made, const LaunchPlan& plan) {
+  const Variant& wanted = plan.variant;
+  const bool is_row = plan.sizes.group_size[1] == 1 && plan.sizes.group_size[2] == 1;
+  const bool has_layout = made.layout == Layout::general ||
+                          (made.layout == Layout::line && is_row) ||
+                          (made.layout == wanted.layout && made.group_size == wanted.group_size);
+  return has_layout && made.edge_groups >= wanted.edge_groups &&
+         made.large_buffers >= wanted.large_buffers &&
+         made.reversed_views >= wanted.reversed_views &&
+         made.constant_inputs <= wanted.constant_inputs &&
+         made.private_accumulators <= wanted.private_accumulators;
+}
+
 LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers) {
   const KernelTraits& traits = kernel.traits;
   LaunchSizes sizes = launch.sizes;

@@ -20,6 +20,9 @@ struct LaunchPlan {
 /// The layout that serves these sizes. Sizes that differ share one where they can.
 Variant variant_for(const KernelTraits& traits, const LaunchSizes& sizes);
 
+/// Whether code that was made for this variant can run the launch.
+bool serves(const Variant& made, const LaunchPlan& plan);
+
 LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers);
 
 /// For a child that one thread runs alone. The plan holds for any arguments from `root_buffers`.

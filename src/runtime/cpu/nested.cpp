@@ -71,7 +71,7 @@ class SmallChildren {
     shared_bytes_ = child.shared_bytes;
     plan_ = plan_small_child(child.kernel().traits, child.sizes, run_.root.bindings);
     groups_ = volume(plan_.sizes.groups);
-    const LoadedImage& image = run_.family.code[child.layout->member].loaded(plan_.variant).image;
+    const LoadedImage& image = run_.family.code[child.layout->member].loaded(plan_).image;
     job_.emplace(Job{child.kernel(), image, plan_, launch_, faults_, {&run_.tree, &child}});
     workspace_.emplace(*job_);
   }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace crosswarp::platform {
 
@@ -10,6 +12,10 @@ std::string processor_model();
 
 /// Differs between any two processors for which different code might be generated.
 std::string processor_fingerprint();
+
+/// The architecture, then those of its extensions that this processor has and that generated code
+/// might use. Bundles store these names.
+std::vector<std::string_view> processor_features();
 
 /// One turn of a spinning wait.
 void pause();
