@@ -5,9 +5,12 @@
 #pragma clang force_cuda_host_device begin
 #include <cuda/device/atomics.h>
 #include <cuda/device/barriers.h>
+#include <cuda/device/groups/collectives.h>
+#include <cuda/device/groups/copies.h>
 #include <cuda/device/integer.h>
 #include <cuda/device/maths.h>
 #include <cuda/device/memory.h>
+#include <cuda/device/narrow_floats.h>
 #include <cuda/device/packed_integer.h>
 #include <cuda/device/positions.h>
 #include <cuda/device/refused.h>

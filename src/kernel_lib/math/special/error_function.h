@@ -66,7 +66,7 @@ __CW_MATH Real erfinv(Real p) {
 
 template <class Real>
 __CW_MATH Real erfcinv(Real q) {
-  return erfinv_from(1 - q, fma(-q, q, 2 * q));
+  return erfinv_from(1 - q, q * (2 - q));
 }
 
 template <class Real>

@@ -1,0 +1,2 @@
+// Cooperative groups are always declared: see device/groups.
+#pragma once
