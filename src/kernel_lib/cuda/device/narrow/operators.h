@@ -1,9 +1,9 @@
 // The operators of a 16-bit float type and of its pair. Read once for each type. They have their
 // own namespaces, because a program may switch either set off and write its own.
 
-#define __CW_ARITHMETIC(Value, sign, function)                                          \
+#define __CW_ARITHMETIC(Value, sign, assignment, function)                              \
   inline Value operator sign(const Value& a, const Value& b) { return function(a, b); } \
-  inline Value& operator sign## = (Value & a, const Value& b) { return a = function(a, b); }
+  inline Value& operator assignment(Value& a, const Value& b) { return a = function(a, b); }
 #define __CW_STEP(Value, step, change, one)                      \
   inline Value& operator step(Value& x) { return x change one; } \
   inline Value operator step(Value& x, int) {                    \
@@ -15,10 +15,10 @@
   inline bool operator relation(const Value& a, const Value& b) { return function(a, b); }
 
 #define __CW_OPERATORS(Value, two, compare, divide, one)            \
-  __CW_ARITHMETIC(Value, +, __hadd##two)                            \
-  __CW_ARITHMETIC(Value, -, __hsub##two)                            \
-  __CW_ARITHMETIC(Value, *, __hmul##two)                            \
-  __CW_ARITHMETIC(Value, /, divide)                                 \
+  __CW_ARITHMETIC(Value, +, +=, __hadd##two)                        \
+  __CW_ARITHMETIC(Value, -, -=, __hsub##two)                        \
+  __CW_ARITHMETIC(Value, *, *=, __hmul##two)                        \
+  __CW_ARITHMETIC(Value, /, /=, divide)                             \
   __CW_STEP(Value, ++, +=, one)                                     \
   __CW_STEP(Value, --, -=, one)                                     \
   inline Value operator+(const Value& x) { return x; }              \
