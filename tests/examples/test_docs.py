@@ -9,6 +9,7 @@ cpp, c   A block with `main` is built and run. C++ blocks without it are joined 
 python   A page's blocks are joined into one script, but one that starts with `# NAME.py` is saved.
 text     After a program and a line that ends in "prints:", this is the program's output.
 metal    It must compile. With a first line `// NAME.metal`, it is saved for later blocks.
+cuda     The same, with `// NAME.cu`.
 
 A block that starts with `// examples/FILE` must be an excerpt of that file. Other languages, and
 fences with a second word (```cpp fragment), are not run.
@@ -32,6 +33,7 @@ FENCED = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 INCLUDE = re.compile(r"^#include.*$", re.MULTILINE)
 FIRST_LINE_NAME = re.compile(r"(?://|/\*|#) (\S+\.\w+)(?: \*/)?\n")
+SUFFIXES = {"metal": "metal", "cuda": "cu"}
 FRAGMENT_HEADERS = ["crosswarp/crosswarp.hpp", "cstdio", "iostream", "string", "vector"]
 
 
@@ -144,8 +146,8 @@ def run_page(markdown: str) -> None:
             Path(named[1]).write_text(block.text)
         elif block.language == "python":
             script.append(block)
-        elif block.language == "metal":
-            name = named[1] if named else "shown.metal"
+        elif block.language in SUFFIXES:
+            name = named[1] if named else f"shown.{SUFFIXES[block.language]}"
             Path(name).write_text(block.text)
             result = run(["crosswarp", "info", name])
             assert result.returncode == 0 or "has no kernel" in result.stdout, result.stdout
