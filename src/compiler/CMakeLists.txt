@@ -8,27 +8,28 @@ add_subdirectory(containment)
 add_subdirectory(ir)
 add_subdirectory(cpu)
 add_subdirectory(ptx)
-add_subdirectory(metal)
+add_subdirectory(front)
 
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernel_lib/*)
 
 # The standard headers are precompiled by the build, so that even a first run need not parse them.
 crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/headers.cpp ${kernel_headers})
-add_executable(crosswarp_precompile metal/precompile.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
-target_link_libraries(crosswarp_precompile PRIVATE crosswarp_metal crosswarp_ir)
+add_executable(crosswarp_precompile precompile.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_link_libraries(crosswarp_precompile PRIVATE crosswarp_front crosswarp_ir)
 set_target_properties(crosswarp_precompile PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/safe.pch ${CMAKE_CURRENT_BINARY_DIR}/fast.pch)
+set(precompiled metal_safe.pch metal_fast.pch cuda_safe.pch cuda_fast.pch)
+list(TRANSFORM precompiled PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 add_custom_command(OUTPUT ${precompiled}
   COMMAND crosswarp_precompile ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS crosswarp_precompile
-  COMMENT "Precompiling the Metal headers")
+  COMMENT "Precompiling the Metal and CUDA headers")
 crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${precompiled})
 
 add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
-  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_metal crosswarp_older_linux
+  crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_front crosswarp_older_linux
   crosswarp_ptx)
 target_link_options(crosswarp_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)

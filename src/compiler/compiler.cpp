@@ -1,6 +1,7 @@
 // The compiler library's entry point.
 #include "compiler/containment/contain.hpp"
 #include "compiler/cpu/backend.hpp"
+#include "compiler/cuda/front_end.hpp"
 #include "compiler/metal/front_end.hpp"
 #include "compiler/ptx/backend.hpp"
 #include "core/compiler_interface.hpp"
@@ -18,7 +19,8 @@ auto contained(const std::string& location, Work work) {
 class ContainedCompiler final : public Compiler {
  public:
   FrontEndResult lower(const Source& source, const std::string& wanted) const override {
-    return contained(source.name, [&] { return metal::lower(source, wanted); });
+    const auto front_end = source.options.language == Language::cuda ? cuda::lower : metal::lower;
+    return contained(source.name, [&] { return front_end(source, wanted); });
   }
 
   cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const override {

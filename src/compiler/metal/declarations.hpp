@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/metal/tokens.hpp"
+#include "compiler/front/pieces.hpp"
+#include "compiler/metal/dialect.hpp"
 
 namespace crosswarp::metal {
 
@@ -17,21 +18,16 @@ enum class DeclarationKind : std::uint8_t {
   kernel_template,  ///< Not a kernel until it has arguments.
 };
 
-/// A declaration at namespace scope, or the tokens that open or close a namespace.
-struct Declaration {
-  TokenSpan tokens;
+struct Declaration : Piece {
   DeclarationKind kind = DeclarationKind::other;
-  std::string name{};          ///< What the host calls the kernel, with any namespaces.
-  std::string scope{};         ///< "outer::inner::", or empty.
+  std::string name{};  ///< What the host calls the kernel, with any namespaces.
+
   llvm::StringRef function{};  ///< The kernel's own identifier.
 
   bool is_kernel() const {
     return kind == DeclarationKind::kernel || kind == DeclarationKind::instantiation;
   }
-  clang::SourceLocation start() const { return tokens.front().getLocation(); }
 
-  /// The tokens outside all brackets, up to a function's body. Groups give their opening bracket.
-  std::vector<std::size_t> head() const;
   std::optional<Attribute> attribute(llvm::function_ref<bool(llvm::StringRef)> has_name) const;
   std::optional<Attribute> attribute(llvm::StringRef name) const;
 };

@@ -1,11 +1,10 @@
 #include "compiler/metal/entry_point.hpp"
 
-#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "compiler/ir/finish.hpp"
+#include "compiler/front/entry_point.hpp"
 #include "compiler/metal/positions.hpp"
 
 namespace crosswarp::metal {
@@ -28,30 +27,15 @@ llvm::Value* emit_in_memory(llvm::IRBuilder<>& builder, const PositionVariable& 
   return memory;
 }
 
-// Lines survive inlining only into a function that has debug information itself.
-void give_location(llvm::Function& entry, const llvm::Function& kernel,
-                   llvm::IRBuilder<>& builder) {
-  llvm::DISubprogram* original = kernel.getSubprogram();
-  if (!original) return;
-  llvm::DISubprogram* copy = llvm::MDNode::replaceWithDistinct(original->clone());
-  entry.setSubprogram(copy);
-  builder.SetCurrentDebugLocation(
-      llvm::DILocation::get(entry.getContext(), copy->getLine(), 1, copy));
-}
-
 }  // namespace
 
-void add_entry_point(llvm::Function& kernel, const KernelInterface& interface) {
+llvm::Function& add_entry_point(llvm::Function& kernel, const KernelInterface& interface) {
   std::vector<llvm::Type*> types;
   for (const auto& [input, argument] : llvm::zip(interface.inputs, kernel.args())) {
     if (input.from == Input::From::caller) types.push_back(argument.getType());
   }
-  llvm::LLVMContext& context = kernel.getContext();
-  llvm::Function* entry = llvm::Function::Create(
-      llvm::FunctionType::get(llvm::Type::getVoidTy(context), types, false),
-      llvm::GlobalValue::ExternalLinkage, ir::kernel_function_name, kernel.getParent());
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", entry));
-  give_location(*entry, kernel, builder);
+  llvm::IRBuilder<> builder(kernel.getContext());
+  llvm::Function& entry = front::start_entry_point(kernel, types, builder);
 
   std::vector<llvm::Value*> values;
   unsigned next = 0;
@@ -66,21 +50,14 @@ void add_entry_point(llvm::Function& kernel, const KernelInterface& interface) {
       }
       values.push_back(llvm::Constant::getNullValue(argument.getType()));
     } else {
-      const Parameter& parameter = interface.signature.parameters[next];
-      if (input.is_constant) {
-        entry->addParamAttr(next, llvm::Attribute::NoAlias);
-        entry->addParamAttr(next, llvm::Attribute::ReadOnly);
-      }
-      if (parameter.kind == ParameterKind::value) {
-        entry->addDereferenceableParamAttr(next, parameter.element_bytes);
-        entry->addParamAttr(
-            next, llvm::Attribute::getWithAlignment(context, llvm::Align(parameter.alignment)));
-      }
-      values.push_back(entry->getArg(next++));
+      front::describe_argument(*entry.getArg(next), interface.signature.parameters[next],
+                               input.is_constant);
+      values.push_back(entry.getArg(next++));
     }
   }
   builder.CreateCall(&kernel, values);
   builder.CreateRetVoid();
+  return entry;
 }
 
 void localise_position(llvm::GlobalVariable& variable, const PositionVariable& position) {

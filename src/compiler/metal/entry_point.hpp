@@ -34,7 +34,7 @@ struct KernelInterface {
 };
 
 /// Adds the kernel IR's entry function, which computes the positions and calls `kernel`.
-void add_entry_point(llvm::Function& kernel, const KernelInterface& interface);
+llvm::Function& add_entry_point(llvm::Function& kernel, const KernelInterface& interface);
 
 /// Gives each function that reads `variable` a copy of its own.
 void localise_position(llvm::GlobalVariable& variable, const PositionVariable& position);

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "compiler/metal/clang_run.hpp"
+#include "compiler/metal/lowering.hpp"
 #include "compiler/metal/repairs.hpp"
 #include "compiler/metal/rewrite.hpp"
 #include "compiler/metal/shadowing.hpp"
@@ -26,9 +26,11 @@ class Pass {
       : source_(source),
         wanted_(wanted),
         repairs_(repairs),
-        clang_(source, files),
+        clang_(source, dialect(), files),
         tokens_(clang_.preprocess()),
-        declarations_(split_declarations(tokens_)) {}
+        declarations_(split_declarations(tokens_)) {
+    clang_.throw_any_problems();
+  }
 
   /// None if the source needs another pass.
   std::optional<FrontEndResult> run() {
@@ -41,7 +43,7 @@ class Pass {
     kernel_count_ = result.kernel_names.size();
     shadow_library_templates(
         tokens_, declarations_,
-        [&](const Token& token) { return clang_.is_library_template(token); },
+        [&](const Token& token) { return is_library_template(clang_, token); },
         clang_.writer().spare_words);
     write_tokens();
     clang_.parse();
@@ -88,7 +90,7 @@ class Pass {
     for (const Token& token : name_tokens) scratch.write(token);
     scratch.write(";", name_tokens.back().getLocation());
     request_ = std::exchange(scratch.tokens, {});
-    declarations_.push_back({request_, DeclarationKind::kernel, wanted_});
+    declarations_.push_back({{request_}, DeclarationKind::kernel, wanted_});
     return true;
   }
 
@@ -130,7 +132,7 @@ class Pass {
       return refused;
     }
     try {
-      return clang_.lower(declaration.start(), declaration.name);
+      return lower_kernel(clang_, declaration, declarations_, source_.allows_double);
     } catch (const CompileError& error) {
       // The first line may quote a function's signature; the others quote the source.
       const std::string_view message = error.what();
@@ -165,10 +167,10 @@ FrontEndResult lower(const Source& source, const std::string& wanted) {
 std::string precompile_standard_headers(MathMode mode) {
   const Source source{"#include <crosswarp/precompiled.h>\n", "<headers>", "", {.math_mode = mode}};
   FilesRead files;
-  ClangRun clang(source, files, ClangRun::Purpose::precompiled_header);
+  ClangRun clang(source, dialect(), files, ClangRun::Purpose::precompiled_header);
   const std::vector<Token> tokens = clang.preprocess();
   FunctionConstants constants(source.options.constants, tokens);
-  Rewriter(clang.writer(), constants, clang.problems()).write(Declaration{tokens});
+  Rewriter(clang.writer(), constants, clang.problems()).write(Declaration{{tokens}});
   clang.parse();
   return clang.precompiled_header();
 }

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/front/diagnostics.hpp"
 #include "compiler/metal/declarations.hpp"
-#include "compiler/metal/diagnostics.hpp"
 
 namespace crosswarp::metal {
 

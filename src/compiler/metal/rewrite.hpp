@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "compiler/front/diagnostics.hpp"
 #include "compiler/metal/declarations.hpp"
 #include "compiler/metal/declarators.hpp"
-#include "compiler/metal/diagnostics.hpp"
 #include "compiler/metal/function_constants.hpp"
 
 namespace crosswarp::metal {
@@ -21,7 +21,8 @@ class Rewriter {
         wrappings_(wrappings),
         allows_double_(allows_double) {}
 
-  /// With `is_entry`, the function or variable that is declared is reported by `ClangRun::entry`.
+  /// With `is_entry`, the function or variable that is declared is reported by
+  /// `ClangRun::entry_at`.
   void write(const Declaration& declaration, bool is_entry = false);
 
  private:
