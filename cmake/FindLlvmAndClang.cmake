@@ -3,7 +3,7 @@
 llvm_map_components_to_libnames(llvm_libraries
   Analysis BitReader BitWriter CodeGen Core InstCombine JITLink Passes ScalarOpts Support Target
   TargetParser TransformUtils ${LLVM_NATIVE_ARCH}CodeGen ${LLVM_NATIVE_ARCH}Desc
-  ${LLVM_NATIVE_ARCH}Info)
+  ${LLVM_NATIVE_ARCH}Info NVPTXCodeGen NVPTXDesc NVPTXInfo)
 
 add_library(crosswarp_llvm INTERFACE)
 target_include_directories(crosswarp_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

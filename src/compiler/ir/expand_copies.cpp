@@ -46,17 +46,23 @@ void expand(llvm::MemIntrinsic& call) {
   const std::uint64_t bytes = piece_bytes(call);
   llvm::IntegerType* piece = builder.getIntNTy(bytes * 8);
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
+  // A card moves the pieces of an aligned vector with one instruction.
+  const auto alignment_at = [&](llvm::MaybeAlign whole, const Value* index) {
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(index);
+    return llvm::commonAlignment(whole.valueOrOne(), bytes * (known ? known->getZExtValue() : 1));
+  };
   const auto read = [&](Value* index) -> Value* {
     if (copy) {
       return builder.CreateAlignedLoad(piece, builder.CreateGEP(piece, copy->getRawSource(), index),
-                                       llvm::Align(bytes), call.isVolatile());
+                                       alignment_at(copy->getSourceAlign(), index),
+                                       call.isVolatile());
     }
     Value* byte = builder.CreateZExt(llvm::cast<llvm::MemSetInst>(call).getValue(), piece);
     return builder.CreateMul(byte, builder.getInt(llvm::APInt::getSplat(bytes * 8, {8, 1})));
   };
   const auto write = [&](Value* index, Value* value) {
     builder.CreateAlignedStore(value, builder.CreateGEP(piece, call.getRawDest(), index),
-                               llvm::Align(bytes), call.isVolatile());
+                               alignment_at(call.getDestAlign(), index), call.isVolatile());
   };
 
   Value* count = builder.CreateUDiv(builder.CreateZExt(call.getLength(), builder.getInt64Ty()),
