@@ -28,6 +28,13 @@ __CW_MATH float tanh(float x) {
   return copysign(growth / (growth + 2.0f), x);
 }
 
+// 2.5 ulp. A small result t is also g/2 * (1 - t), in which the division's error counts for less.
+__CW_MATH float fine_tanh(float x) {
+  const float growth = moderate_expm1(2.0f * at_most(fabs(x), 10.0f));
+  const float rough = growth / (growth + 2.0f), halved = 0.5f * growth;
+  return copysign(choose(growth < 1.0f, fma(-halved, rough, halved), rough), x);
+}
+
 // From here x * x may overflow, and asinh and acosh are both log(2x).
 inline constexpr float far_from_one = 0x1p30f;
 

@@ -68,12 +68,9 @@ __CW_UNARY_AS(log10, __CW_BY_MODE(log10, log10), __cw_math::log10)
 __CW_UNARY_AS(sin, __CW_BY_MODE(sin, sin), __cw_math::sin)
 __CW_UNARY_AS(cos, __CW_BY_MODE(cos, cos), __cw_math::cos)
 __CW_UNARY_AS(tan, __CW_BY_MODE(tan, tan), __cw_math::tan)
-__CW_UNARY_AS(tanh, __CW_BY_MODE(tanh, tanh), __cw_math::tanh)
+__CW_UNARY_AS(tanh, __CW_BY_MODE(tanh, fine_tanh), __cw_math::tanh)
 __CW_BINARY_AS(pow, __CW_BY_MODE(pow, compensated::pow), __cw_math::pow)
 #undef __CW_BY_MODE
-
-// C++ would compute this in double.
-inline float pow(float x, int n) { return pow(x, float(n)); }
 
 __CW_UNARY(fabs)
 __CW_UNARY(floor)

@@ -58,10 +58,4 @@ __CW_MATH Real expm1(Real x) {
   return or_tiny_argument(4 * rounded(quarter_expm1(bounded)), x);
 }
 
-template <class Real>
-__CW_MATH Real tanh(Real x) {
-  const Pair<Real> growth = normalised(quarter_expm1(2 * at_most(fabs(x), Real(20))));
-  return or_tiny_argument(copysign(quotient(growth, plus(growth, Real(0.5f))), x), x);
-}
-
 }  // namespace __cw_math::compensated

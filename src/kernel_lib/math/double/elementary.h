@@ -57,7 +57,10 @@ __CW_MATH double cosh(double x) {
   return rising + 0.25 / rising;
 }
 
-__CW_MATH double tanh(double x) { return compensated::tanh(x); }
+__CW_MATH double tanh(double x) {
+  const Pair<double> growth = normalised(compensated::quarter_expm1(2.0 * at_most(fabs(x), 20.0)));
+  return compensated::or_tiny_argument(copysign(quotient(growth, plus(growth, 0.5)), x), x);
+}
 
 // log(1 + excess), or log(2 * size) where the squares that make `excess` may overflow.
 __CW_MATH double log_of_hyperbolic(double size, double excess) {
