@@ -13,7 +13,8 @@ crosswarp_precompile(crosswarp_test_headers standard tests)
 function(crosswarp_test name)
   add_executable(${name}_test ${ARGN})
   target_precompile_headers(${name}_test REUSE_FROM crosswarp_test_headers)
-  target_compile_definitions(${name}_test PRIVATE CROSSWARP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${name}_test PRIVATE
+    CROSSWARP_SOURCE_DIR="$<IF:$<BOOL:$<TARGET_PROPERTY:CONFORMANCE>>,.,${PROJECT_SOURCE_DIR}>")
   target_link_libraries(${name}_test PRIVATE crosswarp crosswarp_test_settings GTest::gtest_main)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -21,6 +22,23 @@ function(crosswarp_test name)
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 900 ENVIRONMENT CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
+
+add_library(crosswarp_conformance OBJECT support/conformance.cpp)
+target_compile_definitions(crosswarp_conformance PRIVATE BUILT_FROM="${PROJECT_SOURCE_DIR}")
+target_link_libraries(crosswarp_conformance PRIVATE crosswarp crosswarp_test_settings)
+file(WRITE ${PROJECT_BINARY_DIR}/tests/conformance.txt "")
+
+# crosswarp_conformance(NAME) runs that test's program on each other device too, where one is
+# present, and lists it for ./dev gpu-check.
+function(crosswarp_conformance name)
+  set_target_properties(${name}_test PROPERTIES CONFORMANCE ON)
+  target_link_libraries(${name}_test PRIVATE crosswarp_conformance)
+  file(APPEND ${PROJECT_BINARY_DIR}/tests/conformance.txt "${name}_test\n")
+  add_test(NAME ${name}_on_cuda COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(${name}_on_cuda PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+    ENVIRONMENT "CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;CROSSWARP_DEVICE=cuda")
+endfunction()
+
 add_subdirectory(runtime)
 
 add_subdirectory(mlxc)
@@ -28,3 +46,4 @@ add_subdirectory(cpu)
 add_subdirectory(kernel_lib)
 add_subdirectory(metal)
 add_subdirectory(messages)
+add_subdirectory(nvidia)

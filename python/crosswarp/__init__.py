@@ -2,6 +2,7 @@
 
 from crosswarp import _core
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
+from crosswarp._cards import synchronize, to_device
 from crosswarp._core import Array
 from crosswarp._errors import CompileError, Error, KernelFault, LaunchError
 from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Parameter, devices
@@ -28,6 +29,8 @@ __all__ = [
     "devices",
     "load",
     "metal_kernel",
+    "synchronize",
+    "to_device",
 ]
 
 # Tracebacks and pickles then give the public names, which stay when files move.

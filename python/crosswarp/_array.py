@@ -14,6 +14,7 @@ def length(array: _core.Array) -> int:
 
 
 def to_list(array: _core.Array) -> Any:
+    array = _core.on_host(array)
     if array.dtype in ("float16", "bfloat16"):
         array = _core.convert(array, "float32")
     data = memoryview(_core.to_bytes(array))
@@ -27,6 +28,9 @@ def to_list(array: _core.Array) -> Any:
 def to_numpy(array: _core.Array, dtype: Any = None, copy: bool | None = None) -> Any:
     import numpy as np
 
+    if array.device != "cpu" and copy is False:
+        raise ValueError(f"the array is on {array.device}, so NumPy can only have a copy")
+    array = _core.on_host(array)
     bits = _core.view_as(array, "uint16") if array.dtype == "bfloat16" else array
     view = np.asarray(memoryview(bits)).view(numpy_dtype(array.dtype))
     return np.array(view, dtype, copy=copy) if copy is not None else np.asarray(view, dtype)
@@ -40,7 +44,8 @@ def reduce(array: _core.Array) -> _pickles.Reduced:
 def represent(array: _core.Array) -> str:
     is_small = math.prod(max(length, 1) for length in array.shape) <= 64
     contents = to_list(array) if is_small else f"shape={array.shape}"
-    return f"crosswarp.Array({contents}, dtype={array.dtype})"
+    place = "" if array.device == "cpu" else f", device={array.device}"
+    return f"crosswarp.Array({contents}, dtype={array.dtype}{place})"
 
 
 def _nested(flat: list[Any], shape: tuple[int, ...]) -> Any:

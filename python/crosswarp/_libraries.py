@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from crosswarp import _cards
 from crosswarp._dtypes import buffer_dtype, dtype_name, imported
 from crosswarp._errors import LaunchError
 
@@ -23,6 +24,7 @@ class Adapted(NamedTuple):
     to_result: Callable[[Any], Any] | None = None  # From a crosswarp.Array.
     after_write: Callable[[], object] | None = None
     record_bytes: int = 0  # If it holds structs, their size.
+    stream: _cards.Stream | None = None  # For memory on a card that the capsule has not ordered.
 
 
 def adapt(value: Any) -> Adapted | None:
@@ -31,6 +33,8 @@ def adapt(value: Any) -> Adapted | None:
         return _from_mlx(value)
     if isinstance(value, imported("torch", "Tensor")):
         return _from_torch(value)
+    if isinstance(value, imported("cupy", "ndarray")):
+        return _from_cupy(value)
     if isinstance(value, imported("numpy", "ndarray")):
         return _from_numpy(value)
     if isinstance(value, imported("numpy", "generic")):
@@ -76,8 +80,8 @@ def _from_numpy_record(record: Any) -> Adapted:
 
 def _from_torch(tensor: Any) -> Adapted:
     torch = sys.modules["torch"]
-    if not tensor.is_cpu:
-        raise LaunchError(f"the tensor is on {tensor.device}; move it with .cpu()")
+    if not (tensor.is_cpu or tensor.is_cuda):
+        raise LaunchError(f"the tensor is on {tensor.device}; move it with .cpu() or .cuda()")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise LaunchError("the tensor is sparse or nested; make it dense")
     # DLPack would hand over a null or stale address for a tensor that only stands for another.
@@ -88,14 +92,22 @@ def _from_torch(tensor: Any) -> Adapted:
     usable = tensor
     if tensor.is_conj() or tensor.is_neg():
         usable = tensor.detach().resolve_conj().resolve_neg()
-        after_write = partial(tensor.detach().copy_, usable)
+        after_write = partial(_copy_back, tensor.detach(), usable)
     else:
         # Autograd then notices if a tensor that it saved has changed.
         after_write = partial(_mark_changed, tensor)
-    return Adapted(torch.utils.dlpack.to_dlpack(usable), None, _to_torch, after_write)
+    stream = _cards.torch_stream(tensor.device.index) if tensor.is_cuda else None
+    capsule = torch.utils.dlpack.to_dlpack(usable)
+    return Adapted(capsule, None, _to_torch, after_write, stream=stream)
 
 
 _torch_dtypes: dict[object, str] = {}
+
+
+def _copy_back(tensor: Any, written: Any) -> None:
+    if tensor.is_cuda:
+        _cards.synchronize(str(tensor.device))
+    tensor.copy_(written)
 
 
 def _mark_changed(tensor: Any) -> None:
@@ -104,7 +116,24 @@ def _mark_changed(tensor: Any) -> None:
 
 
 def _to_torch(array: Any) -> Any:
-    return sys.modules["torch"].from_dlpack(array.__dlpack__())
+    torch = sys.modules["torch"]
+    if array.device == "cpu":
+        return torch.from_dlpack(array.__dlpack__())
+    stream = _cards.torch_stream(array.__dlpack_device__()[1])
+    return torch.from_dlpack(_cards.Export(array, stream))
+
+
+def _from_cupy(array: Any) -> Adapted:
+    _name_of(array.dtype)
+    if any(stride % array.itemsize for stride in array.strides):
+        raise LaunchError("the array's strides are no multiples of its elements; pass a copy")
+    stream = _cards.cupy_stream(array.device.id)
+    return Adapted(array.__dlpack__(stream=-1), None, _to_cupy, stream=stream)
+
+
+def _to_cupy(array: Any) -> Any:
+    stream = _cards.cupy_stream(array.__dlpack_device__()[1])
+    return sys.modules["cupy"].from_dlpack(_cards.Export(array, stream))
 
 
 def _from_mlx(array: Any) -> Adapted:
@@ -156,7 +185,8 @@ def _from_buffer(view: memoryview) -> Adapted:
 
 
 def _from_dlpack(array: Any) -> Adapted:
+    options = _cards.dlpack_options(array)
     try:
-        return Adapted(array.__dlpack__(max_version=(1, 0)), None)
+        return Adapted(array.__dlpack__(max_version=(1, 0), **options), None)
     except TypeError:
-        return Adapted(array.__dlpack__(), None)
+        return Adapted(array.__dlpack__(**options), None)

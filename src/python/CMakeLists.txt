@@ -23,7 +23,8 @@ endif()
 # nanobind honours STABLE_ABI from Python 3.12 on.
 nanobind_add_module(crosswarp_python STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN crosswarp
-  array_type.cpp body_launcher.cpp borrowed_arrays.cpp callable.cpp extension.cpp interpreter.cpp
+  array_type.cpp body_launcher.cpp borrowed_arrays.cpp callable.cpp device_arrays.cpp
+  extension.cpp interpreter.cpp
   launcher.cpp numpy.cpp values.cpp)
 target_link_libraries(crosswarp_python PRIVATE crosswarp crosswarp_core)
 # A RUNPATH would hide the interpreter's own RPATH. In a conda environment we would then load the

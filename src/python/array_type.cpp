@@ -1,12 +1,14 @@
 #include "python/array_type.hpp"
 
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
-#include <cstring>
 
+#include "python/device_arrays.hpp"
 #include "python/values.hpp"
+#include "runtime/arrays/transfer.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::python {
@@ -37,13 +39,32 @@ const Exchange& exchange_of(Dtype dtype) {
   return *std::ranges::find(exchanges, dtype, &Exchange::dtype);
 }
 
-nb::object to_dlpack(nb::pointer_and_handle<Array> self, const nb::kwargs& options) {
+Array on_host(const Array& array) {
+  if (is_on_host(array)) return array;
+  const ReleasedGil released;
+  return array.to("cpu");
+}
+
+/// `keeper` keeps the consumer's stream alive, or is None.
+nb::object to_dlpack(nb::pointer_and_handle<Array> self, nb::handle keeper,
+                     const nb::kwargs& options) {
   const Array& array = *self.p;
+  nb::object owner = nb::borrow(self.h);
+  if (!is_on_host(array)) {
+    const bool wants_host =
+        options.get("dl_device", nb::none()).equal(nb::make_tuple(nb::device::cpu::value, 0));
+    if (wants_host && !options.get("copy", nb::none()).is(Py_False)) {
+      options["copy"] = nb::none();
+      return nb::cast(on_host(array)).attr("__dlpack__")(**options);
+    }
+    owner = lend_on_card(array, options.get("stream", nb::none()), keeper);
+  }
   const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
-  const nb::object exported = nb::cast(
-      nb::ndarray<nb::array_api>(array.data(), shape.size(), shape.data(), self.h, nullptr,
-                                 exchange_of(array.dtype()).dlpack(), nb::device::cpu::value),
-      nb::rv_policy::reference);
+  const auto [type, index] = dlpack_device_of(array);
+  const nb::object exported =
+      nb::cast(nb::ndarray<nb::array_api>(array.data(), shape.size(), shape.data(), owner, nullptr,
+                                          exchange_of(array.dtype()).dlpack(), type, index),
+               nb::rv_policy::reference);
   return exported.attr("__dlpack__")(**options);
 }
 
@@ -56,6 +77,7 @@ int refuse_buffer(Py_buffer* view, const char* message) {
 int get_buffer(PyObject* self, Py_buffer* view, int flags) {
   if (!nb::inst_ready(self)) return refuse_buffer(view, "the array was never filled");
   const Array& array = *nb::inst_ptr<Array>(self);
+  if (!is_on_host(array)) return refuse_buffer(view, "the array is on a card; use DLPack");
   const char* format = exchange_of(array.dtype()).format;
   if ((flags & PyBUF_FORMAT) && !format) {
     return refuse_buffer(view, "the buffer protocol has no bfloat16; use DLPack");
@@ -90,14 +112,16 @@ Array view_as(const Array& array, std::string_view dtype_name) {
   if (size_of(dtype) != size_of(array.dtype())) {
     fail("{} and {} differ in size", dtype_name, name_of(array.dtype()));
   }
-  return Array::view(array.data(), array.shape(), dtype, {.owner = std::make_shared<Array>(array)});
+  return Array::view(
+      array.data(), array.shape(), dtype,
+      {.owner = std::make_shared<Array>(array), .device = std::string(array.device())});
 }
 
 void assign_bytes(const Array& array, const nb::bytes& bytes) {
   if (array.nbytes() != bytes.size()) {
     fail<Error>("the stored array is damaged: it has {} bytes of {}", bytes.size(), array.nbytes());
   }
-  std::memcpy(array.data(), bytes.data(), bytes.size());
+  copy_elements(Array::view(const_cast<void*>(bytes.data()), array.shape(), array.dtype()), array);
 }
 
 Array from_bytes(const nb::bytes& bytes, nb::handle shape, std::string_view dtype) {
@@ -131,6 +155,7 @@ void add_array_type(nb::module_& module) {
                     "A kernel's result. Other libraries take it through DLPack, without a copy.")
       .def_prop_ro("shape", [](const Array& array) { return tuple_of(array.shape()); })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.dtype()); })
+      .def_prop_ro("device", &Array::device)
       .def_prop_ro("ndim", &Array::ndim)
       .def_prop_ro("size", &Array::size)
       .def_prop_ro("nbytes", &Array::nbytes)
@@ -139,15 +164,19 @@ void add_array_type(nb::module_& module) {
       .def("__len__", python_method("length"))
       .def("__reduce__", python_method("reduce"))
       .def("__repr__", python_method("represent"))
-      .def("__dlpack__", to_dlpack)
-      .def("__dlpack_device__",
-           [](const Array&) { return nb::make_tuple(nb::device::cpu::value, 0); })
+      .def("__dlpack__",
+           [](nb::pointer_and_handle<Array> self, const nb::kwargs& options) {
+             return to_dlpack(self, nb::none(), options);
+           })
+      .def("__dlpack_device__", dlpack_device_of)
       .attr("__module__") = "crosswarp";
+  module.def("export", to_dlpack);
+  module.def("on_host", on_host);
   module.def("view_as", view_as);
   module.def("assign_bytes", assign_bytes);
   module.def("from_bytes", from_bytes);
   module.def("to_bytes",
-             [](const Array& array) { return nb::bytes(array.data(), array.nbytes()); });
+             [](const Array& array) { return nb::bytes(on_host(array).data(), array.nbytes()); });
   module.def("convert", [](const Array& array, std::string_view dtype) {
     return array.astype(dtype_named(dtype));
   });

@@ -9,6 +9,7 @@
 #include "python/borrowed_arrays.hpp"
 #include "python/numpy.hpp"
 #include "python/values.hpp"
+#include "runtime/arrays/transfer.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::python {
@@ -90,7 +91,8 @@ void read_template(nb::handle pairs, std::string_view kernel, BodyCall& call) {
   }
 }
 
-/// Converts a call's inputs, and gives its results the kind of the first array among them.
+/// Converts a call's inputs, and gives its results the kind of the first array among them, or of
+/// the first that is on a card.
 class Inputs {
  public:
   Array convert(nb::handle object, const Subject& subject) {
@@ -105,7 +107,9 @@ class Inputs {
     const BorrowedArray& borrowed = loans_.emplace_back(borrow_array(object, subject));
     if (!borrowed.array) return from_scalar(object, subject);
     if (borrowed.record_bytes != 0) subject.refuse("an array of numbers", object);
-    if (!first_) {
+    const bool is_first_on_card = !has_card_array_ && !is_on_host(*borrowed.array);
+    if (!first_ || is_first_on_card) {
+      has_card_array_ = is_first_on_card;
       first_ = object;
       library_ = borrowed.library;
     }
@@ -152,6 +156,7 @@ class Inputs {
   }
 
   std::vector<BorrowedArray> loans_;
+  bool has_card_array_ = false;
   nb::handle first_;
   nb::handle library_ = Py_None;
 };

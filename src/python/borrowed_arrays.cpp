@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 
 #include "python/array_type.hpp"
+#include "python/device_arrays.hpp"
 #include "python/numpy.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
@@ -35,7 +36,7 @@ Array view_of_buffer(nb::handle view, Dtype dtype, const Subject& subject) {
                      {.strides = std::move(strides), .read_only = buffer.readonly != 0});
 }
 
-Array view_of_capsule(nb::handle capsule, const Subject& subject) {
+Array view_of_capsule(nb::handle capsule, nb::handle stream, const Subject& subject) {
   auto tensor = std::make_shared<nb::ndarray<nb::ro>>();
   nb::ndarray<> writable;
   const bool is_writable = nb::try_cast(capsule, writable, false);
@@ -44,10 +45,10 @@ Array view_of_capsule(nb::handle capsule, const Subject& subject) {
   } else if (!nb::try_cast(capsule, *tensor, false)) {
     subject.refuse("a DLPack capsule from __dlpack__", capsule);
   }
-  if (tensor->device_type() != nb::device::cpu::value &&
-      tensor->device_type() != nb::device::cuda_host::value) {
-    fail("{} is on DLPack device type {}, not in the CPU's memory; move it there", subject.text(),
-         tensor->device_type());
+  std::string device = device_from_dlpack(tensor->device_type(), tensor->device_id());
+  if (device.empty()) {
+    fail("{} is on DLPack device type {}, not on the CPU or an NVIDIA card; move it there",
+         subject.text(), tensor->device_type());
   }
   const nb::dlpack::dtype type = tensor->dtype();
   const std::optional<Dtype> dtype = from_dlpack(type);
@@ -56,11 +57,14 @@ Array view_of_capsule(nb::handle capsule, const Subject& subject) {
          subject.text(), type.code, type.bits * type.lanes);
   }
   const std::size_t ndim = tensor->ndim();
+  std::shared_ptr<void> owner = tensor;
+  if (device != "cpu") owner = borrow_on_card(device, std::move(owner), stream);
   return Array::view(const_cast<void*>(tensor->data()),
                      Shape(tensor->shape_ptr(), tensor->shape_ptr() + ndim), *dtype,
                      {.strides = Strides(tensor->stride_ptr(), tensor->stride_ptr() + ndim),
-                      .owner = tensor,
-                      .read_only = !is_writable});
+                      .owner = std::move(owner),
+                      .read_only = !is_writable,
+                      .device = std::move(device)});
 }
 
 }  // namespace
@@ -80,7 +84,7 @@ BorrowedArray borrow_array(nb::handle source, const Subject& subject) {
   borrowed.after_write = adapted[3];
   borrowed.record_bytes = nb::cast<std::uint64_t>(adapted[4]);
   borrowed.array = dtype.is_none()
-                       ? view_of_capsule(borrowed.memory, subject)
+                       ? view_of_capsule(borrowed.memory, adapted[5], subject)
                        : view_of_buffer(borrowed.memory, dtype_from(dtype, subject), subject);
   return borrowed;
 }

@@ -7,6 +7,7 @@
 
 #include "python/array_type.hpp"
 #include "python/body_launcher.hpp"
+#include "python/device_arrays.hpp"
 #include "python/launcher.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
@@ -216,6 +217,7 @@ void add_all(nb::module_& module) {
   connect_to_interpreter();
   add_callable_type(module);
   add_array_type(module);
+  add_device_arrays(module);
   add_modules(module);
   add_body_kernels(module);
   module.def("devices", device_fields);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+
 #include <memory_resource>
 
 #include "python/borrowed_arrays.hpp"
@@ -64,7 +64,7 @@ class Conversions {
 
   void finish() const {
     for (const AlignedCopy& copy : copies_) {
-      if (copy.written) std::memcpy(copy.original.data(), copy.copy.data(), copy.copy.nbytes());
+      if (copy.written) copy_elements(copy.copy, copy.original);
     }
     for (const Loan& loan : loans_) {
       if (!loan.written_as || loan.borrowed.after_write.is_none()) continue;
@@ -137,7 +137,8 @@ class Conversions {
     for (AlignedCopy& old : copies_) {
       if (old.original.data() != array.data() || old.original.nbytes() != array.nbytes()) continue;
       old.written |= parameter.written;
-      return Array::view(old.copy.data(), array.shape(), array.dtype());
+      return Array::view(old.copy.data(), array.shape(), array.dtype(),
+                         {.device = std::string(array.device())});
     }
     copies_.push_back({array, array.copy(), parameter.written});
     return copies_.back().copy;

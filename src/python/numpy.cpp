@@ -73,6 +73,7 @@ std::optional<Array> view(nb::handle array) {
 }
 
 nb::object wrap(Array array) {
+  if (array.device() != "cpu") array = array.to("cpu");
   nb::object result = checked(reinterpret_cast<NewArray*>(table[new_array_slot])(
       array_type, numpy_dtype(array.dtype()).inc_ref().ptr(), array.ndim(), array.shape().data(),
       nullptr, array.data(), writable_flag, nullptr));

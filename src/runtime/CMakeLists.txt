@@ -55,3 +55,5 @@ set_source_files_properties(version.cpp PROPERTIES
 # Worker threads run this library's code until the process ends, so it is never unloaded.
 target_link_options(crosswarp PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 crosswarp_precompile(crosswarp standard)
+
+add_subdirectory(cuda)

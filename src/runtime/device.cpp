@@ -1,26 +1,30 @@
 #include "runtime/device.hpp"
 
-#include <array>
 #include <cstdlib>
 
 #include "runtime/arrays/device_memory.hpp"
 #include "runtime/cpu/cpu_device.hpp"
+#include "runtime/cuda/cuda_devices.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp {
 namespace {
 
 /// The best one first.
-std::array<const Device*, 1> present_devices() { return {&cpu::device()}; }
+std::vector<const Device*> present_devices() {
+  std::vector<const Device*> present = cuda::devices();
+  present.push_back(&cpu::device());
+  return present;
+}
 
 const Device& device_named(std::string_view name, std::string_view origin) {
-  for (const Device* device : present_devices()) {
-    if (device->name() == name) return *device;
-  }
+  if (name == cpu::device().name()) return cpu::device();
+  if (const Device* card = cuda::find_device(name)) return *card;
   std::vector<std::string_view> names;
   for (const Device* device : present_devices()) names.push_back(device->name());
-  fail("there is no device '{}'{}; the devices present are: {}", name, origin,
-       fmt::join(names, ", "));
+  const std::string_view trouble = name.starts_with("cuda") ? cuda::trouble() : "";
+  fail("there is no device '{}'{}; the devices present are: {}{}{}", name, origin,
+       fmt::join(names, ", "), trouble.empty() ? "" : "\n  ", trouble);
 }
 
 const Device& find_default_device() {
@@ -37,6 +41,7 @@ const Device& find_device(std::string_view name) {
 }
 
 void synchronize(std::string_view device) {
+  if (device.empty()) return cuda::wait_for_all();
   if (DeviceMemory* memory = find_device(device).memory()) memory->wait();
 }
 

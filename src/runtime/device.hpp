@@ -22,6 +22,9 @@ class Executable {
 
   virtual GroupLimits group_limits() const = 0;
 
+  /// The same, with a best size that follows the kernel's occupancy, which may take a compile.
+  virtual GroupLimits tuned_limits(std::uint64_t /*shared_bytes*/) const { return group_limits(); }
+
   /// The most that group-memory parameters may take, beside what the kernel declares.
   virtual std::uint64_t free_shared_bytes() const = 0;
 

@@ -17,7 +17,10 @@ const std::string& Kernel::name() const { return state_->lowered.signature.name;
 void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions& options) const {
   const Placement placement(options.device, arguments);
   Executable& executable = state_->executable_on(placement.device());
-  const LaunchSizes sizes = checked_sizes(name(), options, executable.group_limits());
+  const LaunchSizes sizes =
+      checked_sizes(name(), options,
+                    options.group_size ? executable.group_limits()
+                                       : executable.tuned_limits(options.shared_bytes));
   const Signature& signature = state_->lowered.signature;
   const BoundArguments bound(signature, arguments, options.shared_bytes, placement, variables_);
   if (bound.shared_bytes() > executable.free_shared_bytes()) {
@@ -35,7 +38,7 @@ void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions
 
 KernelInfo Kernel::info(std::string_view device) const {
   const LoweredKernel& kernel = state_->lowered;
-  const GroupLimits limits = state_->executable_on(device).group_limits();
+  const GroupLimits limits = state_->executable_on(device).tuned_limits(0);
   const std::span<const Parameter> parameters = kernel.signature.callers_parameters();
   const auto variables = std::span(kernel.signature.parameters)
                              .subspan(parameters.size(), kernel.signature.variables.size());
@@ -69,7 +72,7 @@ Occupancy Kernel::occupancy(std::int64_t group_size, std::int64_t shared_bytes,
 
 LaunchConfig Kernel::launch_config(Size3 total_threads, std::string_view device) const {
   const LaunchSizes sizes = checked_sizes(name(), {.total_threads = total_threads},
-                                          state_->executable_on(device).group_limits());
+                                          state_->executable_on(device).tuned_limits(0));
   return {.groups = widened(sizes.groups()), .group_size = widened(sizes.group_size)};
 }
 

@@ -3,3 +3,5 @@ crosswarp_test(cpu
   guards_test.cpp positions_test.cpp refusal_test.cpp)
 crosswarp_test(random_kernels
   random/expressions.cpp random/statements.cpp random/random_kernels_test.cpp)
+crosswarp_conformance(cpu)
+crosswarp_conformance(random_kernels)

@@ -7,3 +7,4 @@ crosswarp_test(kernel_lib
   overloads_test.cpp
   simdgroup_matrix_test.cpp
   vector_functions_test.cpp)
+crosswarp_conformance(kernel_lib)

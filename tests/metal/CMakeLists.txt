@@ -1,4 +1,5 @@
 crosswarp_test(metal errors_test.cpp files_test.cpp language_test.cpp types_test.cpp)
+crosswarp_conformance(metal)
 
 crosswarp_test(containment containment_test.cpp)
 target_link_libraries(containment_test PRIVATE crosswarp_containment)

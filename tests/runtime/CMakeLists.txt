@@ -9,6 +9,7 @@ target_compile_definitions(runtime_test PRIVATE PROBE_PATH="$<TARGET_FILE:runtim
   RUNTIME_PATH="$<TARGET_FILE:crosswarp>" COMPILER_PATH="$<TARGET_FILE:crosswarp_compiler>")
 target_link_libraries(runtime_test PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(runtime_test runtime_probe)
+crosswarp_conformance(runtime)
 
 # What the public API cannot show is tested on the library's own objects.
 crosswarp_test(runtime_parts parts_test.cpp $<TARGET_OBJECTS:crosswarp>)

@@ -37,7 +37,9 @@ inline Array strided(const Array& base, Shape shape, Strides strides, std::int64
   const auto element = static_cast<std::int64_t>(size_of(base.dtype()));
   return Array::view(static_cast<std::byte*>(base.data()) + offset * element, std::move(shape),
                      base.dtype(),
-                     {.strides = std::move(strides), .owner = std::make_shared<Array>(base)});
+                     {.strides = std::move(strides),
+                      .owner = std::make_shared<Array>(base),
+                      .device = std::string(base.device())});
 }
 
 }  // namespace crosswarp::test

@@ -5,6 +5,11 @@
 
 namespace crosswarp {
 
+class DeviceMemory;
+
+/// Of a device that has its own. Throws LaunchError if there is no such device.
+CROSSWARP_API DeviceMemory& memory_of(std::string_view device);
+
 inline bool is_on_host(const Array& array) { return array.device() == "cpu"; }
 
 /// The arrays have one shape and dtype, and do not overlap. They may be on different devices.

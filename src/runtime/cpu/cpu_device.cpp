@@ -15,7 +15,7 @@ namespace {
 
 // A worker runs one group at a time, whatever its size.
 Residency residency_of(const LoweredKernel& kernel) {
-  const GroupLimits limits = limits_of(kernel.signature);
+  const GroupLimits limits = group_limits_of(kernel.signature, best_group_size);
   const auto declared =
       static_cast<std::uint32_t>(std::min(kernel.traits.shared_bytes, max_shared_bytes));
   Residency residency{.units = WorkerPool::instance().size(),
@@ -32,7 +32,7 @@ Residency residency_of(const LoweredKernel& kernel) {
 class CpuExecutable final : public Executable {
  public:
   CpuExecutable(const LoweredKernel& kernel, const ReadyFamily& ready)
-      : family_{kernel, {}, {}}, limits_(limits_of(kernel.signature)) {
+      : family_{kernel, {}, {}}, limits_(group_limits_of(kernel.signature, best_group_size)) {
     add(kernel, ready);
     for (const LoweredKernel& descendant : kernel.descendants) add(descendant, ready);
   }

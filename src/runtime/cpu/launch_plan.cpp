@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "runtime/launch/aliasing.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -18,33 +19,8 @@ Counts free_group_size(const KernelTraits& traits, const Counts& threads, std::u
   return tile_for(threads, traits.has_loops && few_groups ? warp_size : best_group_size);
 }
 
-bool overlap(const Binding& a, const Binding& b) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data);
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data);
-  return a_start - a.extent.before < b_start + b.extent.after &&
-         b_start - b.extent.before < a_start + a.extent.after;
-}
-
 bool is_large(const Binding& binding) {
   return binding.extent.before + binding.extent.after >= large_buffer_bytes;
-}
-
-bool has_constant_inputs(std::span<const Parameter> parameters, std::span<const Binding> bindings) {
-  for (std::size_t output = 0; output < bindings.size(); ++output) {
-    if (!parameters[output].written) continue;
-    for (std::size_t input = 0; input < bindings.size(); ++input) {
-      if (!parameters[input].written && overlap(bindings[input], bindings[output])) return false;
-    }
-  }
-  return true;
-}
-
-bool can_be_private(const Accumulator& accumulator, std::span<const Binding> bindings) {
-  const Binding& table = bindings[accumulator.parameter];
-  const auto shares_memory = [&](const Binding& other) {
-    return &other != &table && overlap(table, other);
-  };
-  return table.extent.before == 0 && std::ranges::none_of(bindings, shares_memory);
 }
 
 /// Private tables make each add cheap, but each worker must fill and merge a whole one.
@@ -54,7 +30,7 @@ bool wants_private_tables(const KernelTraits& traits, const Launch& launch, std:
   std::uint64_t bytes = 0;
   std::uint64_t elements = 0;
   for (const Accumulator& accumulator : traits.accumulators) {
-    if (!can_be_private(accumulator, launch.bindings)) return false;
+    if (!stands_alone(launch.bindings, accumulator.parameter)) return false;
     const std::uint64_t table_bytes = launch.bindings[accumulator.parameter].extent.after;
     bytes += table_bytes;
     elements += table_bytes / size_of(accumulator.dtype);

@@ -9,8 +9,6 @@
 namespace crosswarp {
 namespace {
 
-
-
 bool all_within(const Size3& size, std::int64_t min, std::int64_t max) {
   return std::min({size.x, size.y, size.z}) >= min && std::max({size.x, size.y, size.z}) <= max;
 }
@@ -39,6 +37,15 @@ Counts LaunchSizes::groups() const {
     if (groups[axis] > 1) groups[axis] = (groups[axis] - 1) / group_size[axis] + 1;
   }
   return groups;
+}
+
+GroupLimits group_limits_of(const Signature& signature, std::uint32_t best_size) {
+  const std::uint32_t own = signature.max_group_size;
+  const std::uint32_t max = own == 0 ? max_group_size : std::min(own, max_group_size);
+  const std::uint32_t whole_warps = max < warp_size ? max : max / warp_size * warp_size;
+  return {.max_size = max,
+          .best_size = std::min(whole_warps, best_size),
+          .whole_groups = signature.whole_groups};
 }
 
 std::string to_string(const Size3& size) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/kernel_signature.hpp"
 #include "crosswarp/launch.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -35,6 +36,9 @@ struct GroupLimits {
   std::uint32_t best_size = 0;
   bool whole_groups = false;  ///< See `Signature`.
 };
+
+/// With the kernel's own limit counted in.
+GroupLimits group_limits_of(const Signature& signature, std::uint32_t best_size);
 
 std::string to_string(const Size3& size);
 
