@@ -8,12 +8,11 @@ import tempfile
 from pathlib import Path
 
 from bench.harness import report
-from bench.harness.contenders import FAMILIES, Session
+from bench.harness.contenders import FAMILIES, ROOT, Session
 from bench.harness.rows import measure, select_rows
 from bench.harness.targets import judge
 from bench.workloads import all_rows
 
-ROOT = Path(__file__).resolve().parent.parent
 FAMILY_NAMES = [contender.name for contender in FAMILIES]
 
 
@@ -27,6 +26,7 @@ def parse_options() -> argparse.Namespace:
     add("--list", action="store_true", help="name the rows, and run nothing")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="CMake's build folder")
     add("--pocl", type=Path, default=ROOT / ".deps/pocl", metavar="DIR", help="where PoCL is")
+    add("--torch", type=Path, default=Session.torch, metavar="DIR", help="where PyTorch is")
     options = parser.parse_args()
     options.only = options.only.split(",")
     for name in options.only:
@@ -50,9 +50,8 @@ def main() -> int:
             print(f"{row.name:20}{row.table.name:11}{row.title}")
         return 0
     with tempfile.TemporaryDirectory(prefix="crosswarp-bench-") as scratch:
-        session = Session(
-            options.build.resolve(), options.pocl.resolve(), Path(scratch), options.only
-        )
+        build, pocl, torch = (p.resolve() for p in (options.build, options.pocl, options.torch))
+        session = Session(build, pocl, Path(scratch), options.only, torch)
         descriptions = [session.describe(c) for c in FAMILIES if c.name in options.only]
         results = []
         for row in options.rows:

@@ -10,6 +10,8 @@ from pathlib import Path
 from bench.harness.job import BenchError
 from bench.harness.worker import Worker
 
+ROOT = Path(__file__).resolve().parents[2]
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -41,7 +43,14 @@ MLX_PATCHED = Contender(
     "python",
     python_modules=("crosswarp.mlx", *MLX_ALONE.python_modules),
 )
-FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE]
+ARRAY_WORKER = ("bench.harness.array_worker",)
+OURS_ON_ARRAYS = Contender("ours_arrays", "Crosswarp", "python", python_modules=ARRAY_WORKER)
+NUMPY = Contender("numpy", "NumPy", "python", python_modules=ARRAY_WORKER)
+TORCH = Contender("torch", "PyTorch", "python", python_modules=ARRAY_WORKER)
+NUMBA = Contender("numba", "Numba", "python", python_modules=ARRAY_WORKER)
+MLX_ON_ARRAYS = Contender("mlx_arrays", "MLX", "python", python_modules=ARRAY_WORKER)
+ARRAY_PEERS = (NUMPY, TORCH, NUMBA, MLX_ON_ARRAYS)
+FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE, NUMPY, TORCH, NUMBA]
 
 
 @dataclass
@@ -52,15 +61,20 @@ class Session:
     scratch: Path
     """Lasts for one run. The kernel caches are here, so every run compiles afresh."""
     families: Collection[str]
+    torch: Path = ROOT / ".deps/torch"
+    """The conda environment that holds PyTorch."""
 
     def why_missing(self, contender: Contender) -> str | None:
-        if contender == POCL and not self._pocl_vendors().is_dir():
+        lacks_pocl = contender == POCL and not self._pocl_vendors().is_dir()
+        if lacks_pocl or (contender == TORCH and not self._program(contender).exists()):
             return (
-                "PoCL 7.1 comes from conda-forge: "
+                f"{contender.title} comes from conda-forge: "
                 "put micromamba or conda on the PATH, and run ./dev bench again"
             )
         if contender in (MLX_ALONE, MLX_PATCHED) and not find_spec("mlx_lm"):
             return "mlx-lm is not installed: run ./dev bench, which installs its needs"
+        if contender in (NUMBA, MLX_ON_ARRAYS) and not find_spec(contender.family):
+            return f"{contender.title} is not installed: run ./dev bench, which installs its needs"
         if not self._program(contender).exists():
             return f"{contender.program} is not built: run ./dev bench, which installs its needs"
         if contender.threads and contender.threads > len(os.sched_getaffinity(0)):
@@ -77,6 +91,9 @@ class Session:
                 "LD_LIBRARY_PATH": str(self.pocl / "lib"),  # It needs its own, newer libstdc++.
                 "POCL_CACHE_DIR": str(self.scratch / "pocl-cache"),
             }
+        if contender.python_modules == ARRAY_WORKER:
+            environment["BENCH_FAMILY"] = contender.family
+            environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])
         command = [os.fspath(self._program(contender))]
         command += [word for module in contender.python_modules for word in ("-m", module)]
         return Worker(command, environment | variables, contender.source_file)
@@ -91,6 +108,8 @@ class Session:
             return f"{contender.title} does not start: {error}"
 
     def _program(self, contender: Contender) -> Path:
+        if contender == TORCH:
+            return self.torch / "bin/python"
         if contender.python_modules:
             return Path(sys.executable)
         return self.build / "bench" / contender.program

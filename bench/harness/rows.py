@@ -11,10 +11,10 @@ from bench.harness.job import BenchError
 
 @dataclass(frozen=True)
 class Ratio:
-    """One contender's least time over another's."""
+    """One contender's least time, or the least of several's, over another's."""
 
     title: str
-    numerator: Contender
+    numerator: Contender | tuple[Contender, ...]
     denominator: Contender
 
 
@@ -66,8 +66,10 @@ class Result:
     failures: dict[Contender, str] = field(default_factory=dict)
 
     def ratio(self, ratio: Ratio) -> float | None:
-        above, below = self.timings.get(ratio.numerator), self.timings.get(ratio.denominator)
-        return above.minimum / below.minimum if above and below else None
+        rivals = ratio.numerator if isinstance(ratio.numerator, tuple) else (ratio.numerator,)
+        above = [self.timings[rival].minimum for rival in rivals if rival in self.timings]
+        below = self.timings.get(ratio.denominator)
+        return min(above) / below.minimum if above and below else None
 
 
 def measure(row: Row, session: Session, rounds: int) -> Result:

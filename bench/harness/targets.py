@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
+from bench.harness.array_rows import SPEED_OVER_BEST
 from bench.harness.kernel_rows import SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
 from bench.workloads.mlx_lm import SPEED_OVER_MLX
@@ -46,6 +47,8 @@ TARGETS = [
     Target("Python launch over np.add", "python_launch", TIME_OVER_NP_ADD, 3, 3, is_ceiling=True),
     Target("Python body call over np.add", "python_body", TIME_OVER_NP_ADD, 8, 8, is_ceiling=True),
     Target("Two threads over one, worst compute-bound row", "scaling", TWO_OVER_ONE, 1.8, 1.9),
+    Target("Fused map, speed over the best peer", "fused_map", SPEED_OVER_BEST, 1.4, 1.4),
+    Target("Sums, speed over the best peer, worst", "total,_totals", SPEED_OVER_BEST, 1, 1),
     Target("mlx-lm's recurrences over their fallbacks, worst", "recurrences", SPEED_OVER_MLX, 3, 3),
     Target("Other gated kernels over their fallbacks, worst", "gated", SPEED_OVER_MLX, 1, 1),
     Target("Patched MLX without kernels, worst", "no_kernels", SPEED_OVER_MLX, 0.95, 1),

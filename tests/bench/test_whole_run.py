@@ -36,7 +36,7 @@ def test_calls_from_python_are_right_and_reported():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--only", "numpy"], "--only takes ours, pocl, hand, mlx, not 'numpy'"),
+        (["--only", "jax"], "--only takes ours, pocl, hand, mlx, "),
         (["--rounds", "0"], "--rounds must be 1 or more"),
         (["--json", "no/such/folder.json"], "--json needs a file"),
     ],
@@ -45,6 +45,17 @@ def test_a_wrong_option_is_refused_before_anything_runs(arguments, message):
     run = bench(*arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr
+
+
+def test_an_array_operation_is_timed_beside_its_peers(tmp_path):
+    file = tmp_path / "results.json"
+    options = ["--only", "ours,numpy,torch", "--torch", tmp_path / "absent", "--json", file]
+    run = bench("row_totals", "--rounds", "1", *options)
+    assert run.returncode == 0, run.stderr
+    (row,) = json.loads(file.read_text())["rows"]
+    ours, numpy = (row["seconds"][name]["minimum"] for name in ("ours_arrays", "numpy"))
+    assert row["ratios"] == {"Speed over the best peer": numpy / ours}
+    assert list(row["missing"]) == ["torch"]
 
 
 def test_mlx_is_timed_with_and_without_the_patch(tmp_path):

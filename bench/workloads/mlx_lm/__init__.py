@@ -1,10 +1,8 @@
 """mlx-lm's own kernels under crosswarp.mlx, beside what it runs on the CPU without the patch."""
 
-from contextlib import ExitStack
-
-from bench.harness.contenders import MLX_ALONE, MLX_PATCHED, Contender, Session
-from bench.harness.kernel_rows import TURN_SECONDS
-from bench.harness.rows import Entry, Ratio, Row, Table
+from bench.harness.array_rows import case_row
+from bench.harness.contenders import MLX_ALONE, MLX_PATCHED
+from bench.harness.rows import Ratio, Row, Table
 
 SPEED_OVER_MLX = Ratio("Speed-up", MLX_ALONE, MLX_PATCHED)
 CONTENDERS = [MLX_PATCHED, MLX_ALONE]
@@ -15,19 +13,7 @@ NO_KERNELS = Table("no_kernels", "MLX program without kernels", CONTENDERS, [SPE
 
 def row(name: str, title: str, table: Table) -> Row:
     """`name` is that of a case in cases.py."""
-
-    def enter(session: Session, contender: Contender, stack: ExitStack) -> Entry:
-        worker = stack.enter_context(session.start(contender))
-        with worker.awake():
-            worker.prepare_case(name)
-
-        def take_turn() -> list[float]:
-            with worker.awake():
-                return worker.sample(TURN_SECONDS)
-
-        return Entry(take_turn)
-
-    return Row(name, title, table, enter)
+    return case_row(name, title, table, name)
 
 
 ROWS = [

@@ -1,13 +1,10 @@
 """A contender's process. The patch, if any, comes from `python -m crosswarp.mlx`."""
 
-import json
-import sys
-import time
 from importlib.metadata import version
-from typing import Any
 
 import mlx.core as mx
 
+from bench.harness.python_worker import sample, serve
 from bench.workloads.mlx_lm.cases import CASES, Call
 
 # Of the largest value. In bfloat16 a fallback rounds at every step, and a kernel once.
@@ -34,25 +31,7 @@ class Worker:
         check_against_fallback(self.call)
 
     def sample(self, seconds: float, batch: int) -> list[float]:
-        times: list[float] = []
-        end = time.perf_counter() + seconds
-        while not times or time.perf_counter() < end:
-            start = time.perf_counter()
-            for _ in range(batch):
-                mx.eval(self.call())
-            times.append((time.perf_counter() - start) / batch)
-        return times
-
-
-def serve(worker: Worker) -> None:
-    for line in sys.stdin:
-        request = json.loads(line)
-        reply: dict[str, Any]
-        try:
-            reply = {"result": getattr(worker, request.pop("action"))(**request)}
-        except Exception as error:
-            reply = {"error": f"{type(error).__name__}: {error}"}
-        print(json.dumps(reply), flush=True)
+        return sample(lambda: mx.eval(self.call()), seconds, batch)
 
 
 if __name__ == "__main__":
