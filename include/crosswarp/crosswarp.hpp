@@ -8,9 +8,11 @@
 #include "crosswarp/device.hpp"
 #include "crosswarp/dtype.hpp"
 #include "crosswarp/error.hpp"
+#include "crosswarp/expression.hpp"
 #include "crosswarp/kernel.hpp"
 #include "crosswarp/launch.hpp"
 #include "crosswarp/module.hpp"
+#include "crosswarp/operations.hpp"
 #include "crosswarp/scalar.hpp"
 
 namespace crosswarp {

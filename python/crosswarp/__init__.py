@@ -1,12 +1,15 @@
 """Runs Metal and CUDA kernels unchanged on NumPy, PyTorch and MLX arrays."""
 
-from crosswarp import _core
+from crosswarp import _core, _functions
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._cards import synchronize, to_device
 from crosswarp._core import Array
 from crosswarp._errors import CompileError, Error, KernelFault, LaunchError
+from crosswarp._expression import Expression
+from crosswarp._functions import *  # noqa: F403
 from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Parameter, devices
 from crosswarp._module import Kernel, Module, compile, load
+from crosswarp._operations import asarray, index_map, map, map_reduce
 
 __version__: str = _core.version
 
@@ -16,6 +19,7 @@ __all__ = [
     "CompileError",
     "DeviceInfo",
     "Error",
+    "Expression",
     "Kernel",
     "KernelFault",
     "KernelInfo",
@@ -24,14 +28,20 @@ __all__ = [
     "Module",
     "Occupancy",
     "Parameter",
+    "asarray",
     "compile",
     "cuda_kernel",
     "devices",
+    "index_map",
     "load",
+    "map",
+    "map_reduce",
     "metal_kernel",
     "synchronize",
     "to_device",
 ]
+
+__all__ += _functions.__all__
 
 # Tracebacks and pickles then give the public names, which stay when files move.
 for _name in __all__:

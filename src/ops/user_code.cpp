@@ -112,12 +112,33 @@ bool UserCode::assigns(std::string_view name) const {
   return false;
 }
 
+bool UserCode::declares(std::string_view name) const {
+  return std::ranges::adjacent_find(tokens_, [&](const Token& first, const Token& second) {
+           return second.text == name && first.kind == Token::Kind::name &&
+                  !is_one_of(first.text, {"return", "else", "do", "and", "or", "not"});
+         }) != tokens_.end();
+}
+
+UserCode::Place UserCode::place_of(const Token& token) const {
+  const std::string_view before = text_.substr(0, token.text.data() - text_.data());
+  const std::size_t start = before.rfind('\n') + 1;
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  return {std::ranges::count(before, '\n') + 1,
+          std::ranges::count_if(before.substr(start), starts_character),
+          text_.substr(start, text_.find('\n', start) - start)};
+}
+
+void UserCode::fail_at(const Token& token, std::string_view message) const {
+  const auto [line, indent, text] = place_of(token);
+  fail<CompileError>("{}:{}:{}: error: {}\n  {}\n  {:{}}^", label, line, indent + 1, message, text,
+                     "", indent);
+}
+
 Tokens UserCode::last_expression() const {
-  if (mentions("return")) return {};
   Tokens last;
   for (Tokens rest = tokens_; !rest.empty();) {
     const bool is_compound =
-        is_one_of(rest[0].text, {"if", "else", "for", "while", "do", "switch", "{"});
+        is_one_of(rest[0].text, {"if", "else", "for", "while", "do", "switch", "return", "{"});
     std::size_t end = 0;
     while (end < rest.size() && rest[end].text != ";") {
       end = after_group(rest, end);
@@ -138,15 +159,13 @@ std::string UserCode::body(bool returns_last) const {
   if (value.empty()) return text;
 
   // `return` gets a line of its own, so that the columns stay as they are.
-  const std::string_view before = text_.substr(0, value[0].text.data() - text_.data());
-  const auto column = std::ranges::count_if(before.substr(before.rfind('\n') + 1),
-                                            [](char byte) { return (byte & 0xc0) != 0x80; });
-  return text.insert(before.size(), fmt::format("\nreturn\n#line {}\n{:{}}",
-                                                std::ranges::count(before, '\n') + 1, "", column));
+  const Place place = place_of(value[0]);
+  return text.insert(value[0].text.data() - text_.data(),
+                     fmt::format("\nreturn\n#line {}\n{:{}}", place.line, "", place.indent));
 }
 
 std::string UserCode::function(std::string_view head, std::span<const std::string> names,
-                               std::string_view ending) const {
+                               std::string_view ending, std::string_view start) const {
   std::string before;
   std::string after;
   for (const std::string& name : names) {
@@ -156,8 +175,8 @@ std::string UserCode::function(std::string_view head, std::span<const std::strin
     after += fmt::format("#undef {}\n", name);
   }
   // The empty line keeps a backslash at the end of the user's text from swallowing ours.
-  return fmt::format("{}{} {{\n#line 1 \"{}\"\n{}\n\n{}}}\n#line 1 \"<generated>\"\n{}", before,
-                     head, label, body(ending.empty()), ending, after);
+  return fmt::format("{}{} {{{}\n#line 1 \"{}\"\n{}\n\n{}}}\n#line 1 \"<generated>\"\n{}", before,
+                     head, start, label, body(ending.empty()), ending, after);
 }
 
 void check_names(std::string_view operation, std::span<const std::string> names) {

@@ -40,19 +40,31 @@ class CROSSWARP_API UserCode {
   /// Whether the text has `name = `, `name.part += ` or the like.
   bool assigns(std::string_view name) const;
 
-  /// The expression that the text is or ends with. Empty if it has a `return`, or ends otherwise.
+  /// Whether a type, or some other word, comes right before the name.
+  bool declares(std::string_view name) const;
+
+  /// Throws a CompileError that points at one of `tokens`.
+  [[noreturn]] void fail_at(const Token& token, std::string_view message) const;
+
+  /// The expression that the text is or ends with. Empty if it ends with another statement.
   Tokens last_expression() const;
 
-  /// `head { text ending }`, in which errors have the lines and columns of the user's text. Unless
-  /// there is an `ending`, `last_expression` is returned.
+  /// `head { start text ending }`, in which errors have the lines and columns of the user's text.
+  /// Unless there is an `ending`, `last_expression` is returned.
   ///
   /// `names` are those that `head` declares. Each hides a macro of its name, may be a word that
   /// only Metal reserves, such as `kernel`.
   /// A hidden macro stays undefined afterwards.
   std::string function(std::string_view head, std::span<const std::string> names,
-                       std::string_view ending = "") const;
+                       std::string_view ending = "", std::string_view start = "") const;
 
  private:
+  struct Place {
+    std::ptrdiff_t line, indent;
+    std::string_view text;  ///< The whole line.
+  };
+
+  Place place_of(const Token& token) const;
   std::string body(bool returns_last) const;
 
   std::string_view text_;

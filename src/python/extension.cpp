@@ -9,6 +9,7 @@
 #include "python/body_launcher.hpp"
 #include "python/device_arrays.hpp"
 #include "python/launcher.hpp"
+#include "python/operations.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/module_state.hpp"
@@ -219,6 +220,7 @@ void add_all(nb::module_& module) {
   add_array_type(module);
   add_device_arrays(module);
   add_modules(module);
+  add_operations(module);
   add_body_kernels(module);
   module.def("devices", device_fields);
   module.attr("version") = version();

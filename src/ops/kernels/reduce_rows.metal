@@ -1,0 +1,66 @@
+// A reduction whose lanes lie along a reduced axis. A unit is one chunk of one output.
+#include "reduce.h"
+
+namespace cw {
+
+struct Row : OfElements {
+  State operator()(Index i) const { return state_at(elements, along_lanes(start, axis, i)); }
+
+  Elements elements;
+  Offsets start;
+  constant Axis& axis;
+};
+
+template <class Run>
+State add_run(State total, Run run, Index first, Index end, Index lane) {
+  constexpr int span = block_length * lanes;
+  for (; first + span <= end; first += span) {
+    total = Reducer::merge(total, whole_block(run, first + lane, lanes));
+  }
+  if (first == end) return total;
+  State rest = Reducer::identity();
+  for (; first < end; first += lanes) {
+    if (first + lane < end) rest = Run::append(rest, run(first + lane));
+  }
+  return Reducer::merge(total, rest);
+}
+
+State across_lanes(State state) {
+#pragma unroll
+  for (int mask = lanes / 2; mask > 0; mask /= 2) state = Reducer::merge(state, from_partner(state, mask));
+  return state;
+}
+
+}  // namespace cw
+
+kernel void reduce_rows(CW_REDUCE_PARAMETERS) {
+  using namespace cw;
+  const Thread self(plan.units, group, in_group);
+  if (self.unit >= plan.units.count) return;
+  const Index output = self.unit % plan.outputs;
+  const Index chunk = self.unit / plan.outputs;
+  const Offsets start = locate(plan.units.start, plan.kept, 0, output);
+
+  State total = Reducer::identity();
+  if (plan.is_merging) {
+    total = add_run(total, Partials{partials + output * plan.chunks}, 0, plan.chunks, self.lane);
+  } else {
+    constant Axis& axis = plan.reduced.axes[0];
+    const Index end = metal::min((chunk + 1) * plan.chunk_length, plan.count);
+    for (Index next = chunk * plan.chunk_length; next < end;) {
+      const Index row = divide(next, axis);
+      const Index first = next - row * axis.length;
+      const Index length = metal::min(axis.length - first, end - next);
+      const Row run{{}, {CW_ARRAYS values}, locate(start, plan.reduced, 1, row), axis};
+      total = add_run(total, run, first, first + length, self.lane);
+      next += length;
+    }
+  }
+  total = across_lanes(total);
+  if (self.lane != 0) return;
+  if (plan.is_merging || plan.chunks == 1) {
+    out[start[out_track]] = finished(total);
+  } else {
+    partials[output * plan.chunks + chunk] = total;
+  }
+}
