@@ -1,5 +1,8 @@
 """Arrays that live on a card, and the streams of the libraries that share them."""
 
+# The extension imports this file while it starts, before it has its classes.
+from __future__ import annotations
+
 import sys
 from typing import Any, NamedTuple
 
