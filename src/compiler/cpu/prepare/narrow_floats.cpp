@@ -40,6 +40,9 @@ class Lowering {
     if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction_)) {
       return builder_.CreateIntrinsic(type, call->getIntrinsicID(), operands);
     }
+    if (llvm::isa<llvm::FPTruncInst>(instruction_) && operands[0]->getType()->isDoubleTy()) {
+      return rounded_to_odd(operands[0]);
+    }
     if (llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(instruction_)) {
       return builder_.CreateFPCast(operands[0], type);
     }
@@ -54,20 +57,27 @@ class Lowering {
 
   Value* to_float(Value* narrow) {
     if (narrow->getType()->isHalfTy()) return builder_.CreateFPExt(narrow, builder_.getFloatTy());
-    Value* bits = builder_.CreateZExt(as_integer(narrow), builder_.getInt32Ty());
-    return builder_.CreateBitCast(builder_.CreateShl(bits, 16), builder_.getFloatTy());
+    return float_from_bfloat_bits(builder_, as_integer(narrow));
   }
 
   Value* from_float(Value* value) {
     if (type_->isHalfTy()) return builder_.CreateFPTrunc(value, type_);
-    Value* bits = builder_.CreateBitCast(value, builder_.getInt32Ty());
-    Value* is_odd = builder_.CreateAnd(builder_.CreateLShr(bits, 16), 1);
-    Value* rounded =
-        builder_.CreateAdd(builder_.CreateAdd(bits, builder_.getInt32(0x7fff)), is_odd);
-    rounded = builder_.CreateSelect(builder_.CreateFCmpUNO(value, value),
-                                    builder_.CreateOr(bits, 0x0040'0000), rounded);
+    return builder_.CreateBitCast(bfloat_bits_from_float(builder_, value), type_);
+  }
+
+  // Cut short, with the last bit set if any was lost, so that rounding again is rounding once.
+  Value* rounded_to_odd(Value* wide) {
+    Value* nearest = builder_.CreateFPTrunc(wide, builder_.getFloatTy());
+    Value* kept = builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs,
+                                                builder_.CreateFPExt(nearest, wide->getType()));
+    Value* size = builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, wide);
+    const auto as_bit = [&](Value* test) {
+      return builder_.CreateZExt(test, builder_.getInt32Ty());
+    };
+    Value* cut = builder_.CreateSub(builder_.CreateBitCast(nearest, builder_.getInt32Ty()),
+                                    as_bit(builder_.CreateFCmpOGT(kept, size)));
     return builder_.CreateBitCast(
-        builder_.CreateTrunc(builder_.CreateLShr(rounded, 16), builder_.getInt16Ty()), type_);
+        builder_.CreateOr(cut, as_bit(builder_.CreateFCmpONE(kept, size))), builder_.getFloatTy());
   }
 
   Value* as_integer(Value* narrow) { return builder_.CreateBitCast(narrow, builder_.getInt16Ty()); }
@@ -98,6 +108,20 @@ class Lowering {
 };
 
 }  // namespace
+
+Value* float_from_bfloat_bits(llvm::IRBuilderBase& builder, Value* bits) {
+  return builder.CreateBitCast(
+      builder.CreateShl(builder.CreateZExt(bits, builder.getInt32Ty()), 16), builder.getFloatTy());
+}
+
+Value* bfloat_bits_from_float(llvm::IRBuilderBase& builder, Value* value) {
+  Value* bits = builder.CreateBitCast(value, builder.getInt32Ty());
+  Value* is_odd = builder.CreateAnd(builder.CreateLShr(bits, 16), 1);
+  Value* rounded = builder.CreateAdd(builder.CreateAdd(bits, builder.getInt32(0x7fff)), is_odd);
+  rounded = builder.CreateSelect(builder.CreateFCmpUNO(value, value),
+                                 builder.CreateOr(bits, 0x0040'0000), rounded);
+  return builder.CreateTrunc(builder.CreateLShr(rounded, 16), builder.getInt16Ty());
+}
 
 void lower_narrow_floats(llvm::Function& thread) {
   llvm::SmallVector<Instruction*> narrow;
