@@ -1,0 +1,107 @@
+// Many threads update a few cells, in device memory or, block by block, in group memory.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <cuda/atomic>
+
+namespace cg = cooperative_groups;
+using Wide = unsigned long long;
+
+struct Cells {
+  float4 vector;
+  double real;
+  Wide wide_sum, wide_swapped, wide_or;
+  long long wide_min;
+  int difference, greatest, exchanged, exchanged_out, reduced;
+  unsigned incremented, decremented, parity;
+  float real_max;
+  half2 halves;
+  nv_bfloat162 bfloats;
+  unsigned short shorts[2];
+  float bfloats_seen;
+  cuda::atomic<int, cuda::thread_scope_device> claimed;
+  int claims;
+};
+
+template <class Value>
+__device__ void add_by_swapping(Value* sum, Value term) {
+  Value seen = 0, guess;
+  do {
+    guess = seen;
+    seen = atomicCAS(sum, guess, Value(guess + term));
+  } while (seen != guess);
+}
+
+__device__ void update(Cells& cells, int i) {
+  atomicAdd(&cells.vector, make_float4(1, 2, 3, i));
+  atomicAdd_system(&cells.real, i + 0x1p-30);
+  atomicAdd(&cells.wide_sum, Wide(i) << 30);
+  add_by_swapping(&cells.wide_swapped, Wide(i) << 30);
+  atomicOr(&cells.wide_or, 1ull << i % 50);
+  atomicMin(&cells.wide_min, -(1ll << 33) * i);
+  atomicSub(&cells.difference, i);
+  atomicMax(&cells.greatest, 100 - i);
+  atomicAdd(&cells.exchanged_out, atomicExch(&cells.exchanged, i));
+  atomicInc(&cells.incremented, 99);
+  atomicDec(&cells.decremented, 99);
+  atomicXor(&cells.parity, i * i);
+  cuda::atomic_ref<float>(cells.real_max).fetch_max(i, cuda::memory_order_relaxed);
+  atomicAdd(&cells.halves, half2(1, -0.5f));
+  // Bfloat16 counts only to 256.
+  if (i % 8 == 0) atomicAdd(&cells.bfloats_seen, atomicAdd(&cells.bfloats, nv_bfloat162(1, 2)).x);
+  add_by_swapping<unsigned short>(cells.shorts + i % 2, 1 + i % 2);
+  const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
+  cg::reduce_update_async(tile, cuda::atomic_ref<int>(cells.reduced), i, cg::plus<int>());
+  atomicAdd(&cells.claims, cg::exclusive_scan_update(tile, cells.claimed, 1));
+}
+
+__device__ void report(const Cells& cells, double* out) {
+  const double values[] = {cells.vector.z,
+                           cells.vector.w,
+                           cells.real,
+                           double(cells.wide_sum),
+                           double(cells.wide_swapped),
+                           double(cells.wide_or),
+                           double(cells.wide_min),
+                           double(cells.difference),
+                           double(cells.greatest),
+                           double(cells.exchanged + cells.exchanged_out),
+                           double(cells.incremented),
+                           double(cells.decremented),
+                           double(cells.parity),
+                           cells.real_max,
+                           float(cells.halves.x),
+                           float(cells.halves.y),
+                           float(cells.bfloats.y),
+                           cells.bfloats_seen,
+                           double(cells.shorts[0]),
+                           double(cells.shorts[1]),
+                           double(cells.reduced),
+                           double(cells.claims)};
+  for (const double value : values) *out++ = value;
+}
+
+// The last block to finish reports, as in CUDA's single-pass reduction.
+__global__ void in_device_memory(Wide* zeros, double* out) {
+  Cells& cells = *reinterpret_cast<Cells*>(zeros + 2);
+  update(cells, blockIdx.x * blockDim.x + threadIdx.x);
+  __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0 && atomicAdd(zeros, 1) == gridDim.x - 1) {
+    __threadfence();
+    report(cells, out);
+  }
+}
+
+__global__ void in_group_memory(Wide* zeros, double* out) {
+  __shared__ Cells cells;
+  if (threadIdx.x < sizeof cells / 8)
+    reinterpret_cast<Wide*>(&cells)[threadIdx.x] = zeros[threadIdx.x];
+  __syncthreads();
+  update(cells, threadIdx.x);
+  __syncthreads();
+  if (threadIdx.x == 0) report(cells, out);
+}
