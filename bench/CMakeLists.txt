@@ -23,6 +23,11 @@ endfunction()
 add_bench_worker(crosswarp)
 target_link_libraries(crosswarp_worker PRIVATE crosswarp)
 
+add_bench_worker(libvips)
+add_dependencies(crosswarp_bench crosswarp_cli)
+target_include_directories(libvips_worker PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(libvips_worker PRIVATE ${CMAKE_DL_LIBS})
+
 if(OPENCL_INCLUDE_DIR AND OPENCL_LIBRARY)
   add_bench_worker(opencl)
   target_include_directories(opencl_worker SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})

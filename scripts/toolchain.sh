@@ -134,3 +134,17 @@ install_torch() {
 install_pocl() {
   install_from_conda pocl pocl-cpu=7.1 ocl-icd || say "going on without PoCL"
 }
+
+# One test reads these. Installing Debian's packages would bring 150 others, so they are only
+# unpacked. conda-forge's libvips has its headers.
+install_libvips_headers() {
+  local folder=$root/.deps/libvips-headers names=(libvips-dev libglib2.0-dev) package
+  if [[ $python != /usr/bin/python3 || -d /usr/include/vips || -d $folder/usr ]]; then return; fi
+  may_install "with apt-get download into $folder: ${names[*]}" || return 0
+  mkdir -p "$folder"
+  if (cd "$folder" && apt-get download -qq "${names[@]}" >&2); then
+    for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+  else
+    say "going on without libvips's headers"
+  fi
+}

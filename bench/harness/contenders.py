@@ -1,6 +1,7 @@
 """Who is measured, and how each one's process is started."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -50,7 +51,11 @@ TORCH = Contender("torch", "PyTorch", "python", python_modules=ARRAY_WORKER)
 NUMBA = Contender("numba", "Numba", "python", python_modules=ARRAY_WORKER)
 MLX_ON_ARRAYS = Contender("mlx_arrays", "MLX", "python", python_modules=ARRAY_WORKER)
 ARRAY_PEERS = (NUMPY, TORCH, NUMBA, MLX_ON_ARRAYS)
-FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE, NUMPY, TORCH, NUMBA]
+LIBVIPS = Contender("libvips", "libvips", "libvips_worker")
+PILLOW = Contender(
+    "pillow", "Pillow + NumPy", "python", python_modules=("bench.workloads.images.with_pillow",)
+)
+FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE, NUMPY, TORCH, NUMBA, LIBVIPS, PILLOW]
 
 
 @dataclass
@@ -94,18 +99,23 @@ class Session:
         if contender.python_modules == ARRAY_WORKER:
             environment["BENCH_FAMILY"] = contender.family
             environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])
-        command = [os.fspath(self._program(contender))]
-        command += [word for module in contender.python_modules for word in ("-m", module)]
-        return Worker(command, environment | variables, contender.source_file)
+        return Worker(self._command(contender), environment | variables, contender.source_file)
 
     def describe(self, contender: Contender) -> str:
         if reason := self.why_missing(contender):
             return f"{contender.title} is missing. {reason}"
+        if contender in (LIBVIPS, PILLOW):  # Timed as whole processes, which take no requests.
+            run = subprocess.run(self._command(contender), capture_output=True, text=True, cwd=ROOT)
+            return (run.stdout or f"{contender.title} does not start: {run.stderr}").strip()
         try:
             with self.start(contender) as worker:
                 return worker.describe()
         except BenchError as error:
             return f"{contender.title} does not start: {error}"
+
+    def _command(self, contender: Contender) -> list[str]:
+        modules = [word for module in contender.python_modules for word in ("-m", module)]
+        return [os.fspath(self._program(contender)), *modules]
 
     def _program(self, contender: Contender) -> Path:
         if contender == TORCH:

@@ -82,7 +82,8 @@ def _results_table(results: list[Result]) -> str:
 
 def _time_cell(result: Result, contender: Contender) -> str:
     if timing := result.timings.get(contender):
-        return f"{duration(timing.minimum)} ({duration(timing.median)})"
+        times = f"{duration(timing.minimum)} ({duration(timing.median)})"
+        return f"{times}, {timing.setting}" if result.row.table.shows_settings else times
     if contender in result.failures:
         return "FAILED"
     return "missing" if contender in result.missing else "-"

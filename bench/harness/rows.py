@@ -24,6 +24,8 @@ class Table:
     title: str
     contenders: Sequence[Contender]
     ratios: Sequence[Ratio]
+    shows_settings: bool = False
+    """Whether each time is followed by its entry's `setting`."""
 
 
 @dataclass

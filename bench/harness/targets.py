@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from bench.harness.array_rows import SPEED_OVER_BEST
 from bench.harness.kernel_rows import SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
+from bench.workloads.images import SPEED_OVER_LIBVIPS
 from bench.workloads.mlx_lm import SPEED_OVER_MLX
 from bench.workloads.python_calls import TIME_OVER_NP_ADD
 
@@ -52,6 +53,9 @@ TARGETS = [
     Target("mlx-lm's recurrences over their fallbacks, worst", "recurrences", SPEED_OVER_MLX, 3, 3),
     Target("Other gated kernels over their fallbacks, worst", "gated", SPEED_OVER_MLX, 1, 1),
     Target("Patched MLX without kernels, worst", "no_kernels", SPEED_OVER_MLX, 0.95, 1),
+    Target("JPEG formula, speed over libvips", "jpeg_formula", SPEED_OVER_LIBVIPS, 1.3, 1.3),
+    Target("JPEG blur, speed over libvips", "jpeg_box", SPEED_OVER_LIBVIPS, 0.9, 0.9),
+    Target("PNG blur, speed over libvips", "png_box", SPEED_OVER_LIBVIPS, 1, 1),
 ]
 
 

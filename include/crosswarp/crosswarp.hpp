@@ -9,6 +9,7 @@
 #include "crosswarp/dtype.hpp"
 #include "crosswarp/error.hpp"
 #include "crosswarp/expression.hpp"
+#include "crosswarp/image.hpp"
 #include "crosswarp/kernel.hpp"
 #include "crosswarp/launch.hpp"
 #include "crosswarp/module.hpp"

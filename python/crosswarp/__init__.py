@@ -1,6 +1,7 @@
 """Runs Metal and CUDA kernels unchanged on NumPy, PyTorch and MLX arrays."""
 
 from crosswarp import _core, _functions
+from crosswarp import image as image
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._cards import synchronize, to_device
 from crosswarp._core import Array

@@ -31,6 +31,14 @@ A NAME may also be a __device__ or __constant__ variable.
 Example:
   crosswarp run scale.metal x=random:1000 y=zeros:1000 a=2.5 --total-threads 1000 --save y=y.npy)";
 
+constexpr const char* image_footer =
+    R"(The expression, or block of statements, is Metal. It gives a float, a float3 or a float4, from:
+  pixel, at(dx, dy)             float4 RGBA, from 0 to 1
+  x, y, width, height, radius   ints
+
+Example:
+  crosswarp image in.png out.jpg --expr '(at(-1, 0) + pixel + at(1, 0)) / 3' --radius 1)";
+
 constexpr const char* size_form = "X[,Y[,Z]]";
 
 // An option that may be repeated, with one value each time, so that NAME=VALUE can follow it.
@@ -123,6 +131,36 @@ void add_compile(CLI::App& app, CompileCommandOptions& options) {
   compile.callback([&options] { compile_command(options); });
 }
 
+void add_image(CLI::App& app, ImageOptions& options) {
+  CLI::App& image = *app.add_subcommand("image", "Run an expression on each pixel of an image")
+                         ->footer(image_footer);
+  image.add_option("IN", options.input, "A PNG, JPEG, TIFF or WebP file")
+      ->required()
+      ->type_name("");
+  image.add_option("OUT", options.output, "Its extension gives the format; it may be IN")
+      ->required()
+      ->type_name("");
+  image.add_option("NAME=NUMBER", options.numbers, "Floats that the expression may name")
+      ->type_name("");
+  add_optional(image, "--expr", options.expression, "EXPRESSION", "What each pixel becomes");
+  add_optional(image, "--expr-file", options.expression_file, "FILE", "Or read it from a file");
+  add_optional(image, "--radius", options.radius, "N",
+               "The farthest that at() reaches (default 0)");
+  image.add_option("--edge", options.edge, "clamp (default), zero or mirror")->type_name("RULE");
+  image.add_option("--channels", options.channels, "auto (default), grey, grey-alpha, rgb or rgba")
+      ->type_name("CHANNELS");
+  add_optional(image, "--quality", options.quality, "N",
+               "1 to 100, for JPEG and WebP (default 85)");
+  add_optional(image, "--compression", options.compression, "N",
+               "0 to 9, for PNG and TIFF (default 6)");
+  add_optional(image, "--page", options.page, "N", "Which page or frame to read, from 0");
+  add_optional(image, "--max-pixels", options.max_pixels, "N",
+               "Refuse a larger file (default 2e9)");
+  add_device(image, options.device);
+  image.add_flag("-q,--quiet", options.quiet, "Show no progress bar");
+  image.callback([&options] { image_command(options); });
+}
+
 void add_devices(CLI::App& app, bool& json) {
   CLI::App& devices =
       *app.add_subcommand("devices", "List the devices and their limits")->footer("");
@@ -144,7 +182,7 @@ void add_cache(CLI::App& app) {
 
 void check_subcommand(const CLI::App& app, std::string_view word) {
   if (word.starts_with('-')) return;
-  if (word == "translate" || word == "image") refuse("this version has no '{}' subcommand", word);
+  if (word == "translate") refuse("this version has no '{}' subcommand", word);
   std::vector<std::string> names;
   for (const CLI::App* subcommand : app.get_subcommands({})) {
     if (subcommand->get_name() == word) return;
@@ -163,10 +201,12 @@ void dispatch(int argc, const char* const* argv) {
   RunOptions run;
   InfoOptions info;
   CompileCommandOptions compile;
+  ImageOptions image;
   bool devices_json = false;
   add_run(app, run);
   add_info(app, info);
   add_compile(app, compile);
+  add_image(app, image);
   add_devices(app, devices_json);
   add_cache(app);
 

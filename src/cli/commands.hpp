@@ -45,8 +45,26 @@ struct CompileCommandOptions {
   std::optional<std::string> output;
 };
 
+struct ImageOptions {
+  std::string input;
+  std::string output;
+  std::optional<std::string> expression;
+  std::optional<std::string> expression_file;
+  std::vector<std::string> numbers;
+  std::optional<std::string> radius;
+  std::string edge = "clamp";
+  std::string channels = "auto";
+  std::optional<std::string> quality;
+  std::optional<std::string> compression;
+  std::optional<std::string> page;
+  std::optional<std::string> max_pixels;
+  std::string device;
+  bool quiet = false;
+};
+
 void run_command(const RunOptions& options);
 void compile_command(const CompileCommandOptions& options);
+void image_command(const ImageOptions& given);
 void info_command(const InfoOptions& options);
 void devices_command(bool json);
 void cache_info_command();

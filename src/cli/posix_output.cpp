@@ -3,8 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -12,6 +10,7 @@
 #include <random>
 
 #include "cli/errors.hpp"
+#include "cli/interrupts.hpp"
 #include "cli/output.hpp"
 
 namespace crosswarp::cli {
@@ -78,26 +77,6 @@ class TemporaryFile {
  private:
   const Destination& destination_;
   fs::path path_;
-};
-
-// Holds back Ctrl-C and its kin while temporary files exist.
-class DeferredInterrupts {
- public:
-  DeferredInterrupts() {
-    for (std::size_t i = 0; i < signals.size(); ++i)
-      previous_[i] = std::signal(signals[i], [](int number) { received = number; });
-  }
-  DeferredInterrupts(const DeferredInterrupts&) = delete;
-  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
-  ~DeferredInterrupts() {
-    for (std::size_t i = 0; i < signals.size(); ++i) std::signal(signals[i], previous_[i]);
-    if (const int number = received.exchange(0); number != 0) std::raise(number);
-  }
-
- private:
-  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
-  static inline std::atomic<int> received = 0;
-  std::array<void (*)(int), signals.size()> previous_{};
 };
 
 // Unlike fs::weakly_canonical alone, this follows a link to a file that does not exist yet.

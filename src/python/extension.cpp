@@ -8,6 +8,7 @@
 #include "python/array_type.hpp"
 #include "python/body_launcher.hpp"
 #include "python/device_arrays.hpp"
+#include "python/image.hpp"
 #include "python/launcher.hpp"
 #include "python/operations.hpp"
 #include "python/values.hpp"
@@ -222,6 +223,7 @@ void add_all(nb::module_& module) {
   add_modules(module);
   add_operations(module);
   add_body_kernels(module);
+  add_image(module);
   module.def("devices", device_fields);
   module.attr("version") = version();
 }

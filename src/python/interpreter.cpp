@@ -104,8 +104,7 @@ void ReleasedGil::acquire() {
   }
 }
 
-template <class Work>
-void ReleasedGil::with_gil(const Work& work) {
+void ReleasedGil::with_gil(const std::function<void()>& work) {
   acquire();
   std::exception_ptr error;
   try {

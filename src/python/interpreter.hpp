@@ -53,10 +53,10 @@ class ReleasedGil {
     return [this](std::string_view text) { print(text); };
   }
 
+  void with_gil(const std::function<void()>& work);
+
  private:
   void acquire();
-  template <class Work>
-  void with_gil(const Work& work);
   void handle_signals();
   void print(std::string_view text);
 

@@ -1,0 +1,47 @@
+// What libvips does not tell about a PNG file, or does only with the whole image in memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "image/files/file_range.hpp"
+#include "image/layout.hpp"
+
+namespace crosswarp::image {
+
+std::uint32_t big_endian(std::string_view bytes);
+
+/// A chunk's place in the file. Past the last chunk, the type is empty.
+struct PngChunk {
+  PngChunk(const FileRange& file, std::uint64_t offset);
+
+  std::uint64_t data() const { return start + 8; }
+  std::uint64_t end() const { return data() + size + 4; }
+
+  std::uint64_t start;
+  std::uint32_t size = 0;
+  std::string type;
+};
+
+/// What comes before the pixels. It is not checked: libvips has read it first.
+struct PngHeader {
+  explicit PngHeader(const FileRange& file);
+
+  int bits() const { return fields.at(8); }
+  bool is_grey() const { return fields.at(9) == 0; }
+  bool is_interlaced() const { return fields.at(12) != 0; }
+
+  std::string fields;   ///< The data of IHDR.
+  std::string palette;  ///< The chunks PLTE and tRNS, whole.
+  std::string exif;
+  std::uint32_t frames = 1;
+  std::uint64_t first_pixels = 0;  ///< Where the first IDAT chunk starts.
+};
+
+/// An interlaced PNG is seven smaller images, one after the other. This copies each to `scratch` as
+/// a plain PNG, and then decodes the seven side by side.
+std::unique_ptr<RowSource> deinterlace(const FileRange& file, const Layout& layout,
+                                       FileRange scratch);
+
+}  // namespace crosswarp::image
