@@ -1,6 +1,3 @@
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulator/CMakeLists.txt)
-  return()
-endif()
 add_subdirectory(simulator)
 
 # Programs find it in place of NVIDIA's driver if LD_LIBRARY_PATH has its folder.
