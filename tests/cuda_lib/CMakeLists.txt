@@ -4,3 +4,4 @@ crosswarp_test(cuda_lib
   integer_test.cpp
   maths_test.cpp
   rounding_test.cpp)
+crosswarp_conformance(cuda_lib)

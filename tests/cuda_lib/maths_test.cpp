@@ -73,7 +73,7 @@ constexpr Function special_functions[] = {
 
 constexpr Function algebraic_functions[] = {
     {"C(sqrt)(x)", OF(std::sqrt(x)), 0.5, 0.5},
-    {"C(rsqrt)(x)", OF(1 / std::sqrt(x)), 1.5, 1.5},
+    {"C(rsqrt)(x)", OF(1 / std::sqrt(x)), test::on_cpu() ? 1.5 : 2, 1.5},
     {"C(cbrt)(x)", OF(std::cbrt(x)), 1, 1},
     {"C(rcbrt)(x)", OF(1 / std::cbrt(x)), 1, 1},
     {"C(hypot)(x, y)", OF(norm_of(x, y, 1, 1)), 1.5, 1.5},

@@ -10,6 +10,7 @@
 
 #include "kernel_lib/float_format.hpp"
 #include "kernel_lib/kernels.hpp"
+#include "support/kernels.hpp"
 
 namespace crosswarp::kernel_lib {
 namespace {
@@ -216,7 +217,7 @@ constexpr Function fast_functions[] = {
     {"fast::log10(x)", OF(std::log10(x)), OF(is_subnormal(x) ? anything : 2.5)},
     {"fast::pow(x, y)", OF(power(x, y)), fast_power_bound},
     {"fast::powr(x, y)", OF(powr(x, y)), fast_power_bound},
-    {"fast::rsqrt(x)", OF(1 / std::sqrt(x)), OF(1.5)},
+    {"fast::rsqrt(x)", OF(1 / std::sqrt(x)), OF(test::on_cpu() ? 1.5 : 2)},
     {"fast::sin(x)", OF(std::sin(x)), OF(std::abs(x) > 0x1p18 ? anything : 2)},
     {"fast::cos(x)", OF(std::cos(x)), OF(std::abs(x) > 0x1p18 ? anything : 2)},
     {"fast::tan(x)", OF(std::tan(x)), OF(std::abs(x) > 0x1p18 ? anything : 3.5)},

@@ -1,1 +1,2 @@
 crosswarp_test(messages print_test.cpp)
+crosswarp_conformance(messages)

@@ -3,11 +3,18 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <string>
 
 #include "crosswarp/crosswarp.hpp"
 
 namespace crosswarp::test {
+
+/// Whether a conformance test is running its kernels on the CPU.
+inline bool on_cpu() {
+  const char* device = std::getenv("CROSSWARP_DEVICE");
+  return !device || std::string_view(device) == "cpu";
+}
 
 /// Compiles with `metal_stdlib` included and `metal` in scope. Lines keep their numbers.
 inline Module metal_module(const std::string& source, const CompileOptions& options = {}) {

@@ -7,6 +7,7 @@
 
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
+#include "compiler/ptx/cooperation.hpp"
 #include "compiler/ptx/loops.hpp"
 #include "compiler/ptx/sources.hpp"
 #include "compiler/ptx/warp_operations.hpp"
@@ -67,9 +68,9 @@ bool repeats_within_warps(AtomicRMWInst& update) {
 void combine_within_warp(AtomicRMWInst& update) {
   Builder builder(&update);
   llvm::Type* word = builder.getInt32Ty();
+  Value* members = call(builder, Intrinsic::ballot, builder.getInt32(1));
   const auto from_lane = [&](Value* value, Value* lane) {
-    return by_words(builder, value,
-                    [&](Value* part) { return call(builder, Intrinsic::shuffle, {part, lane}); });
+    return read_lane(builder, members, value, lane);
   };
   llvm::BasicBlock* test = update.getParent();
   Value* lane = call(builder, Intrinsic::lane);
@@ -83,8 +84,7 @@ void combine_within_warp(AtomicRMWInst& update) {
 
   builder.SetInsertPoint(start->getTerminator());
   Value* peers =
-      builder.CreateIntrinsic(llvm::Intrinsic::nvvm_match_any_sync_i64,
-                              {call(builder, Intrinsic::ballot, builder.getInt32(1)), address});
+      builder.CreateIntrinsic(llvm::Intrinsic::nvvm_match_any_sync_i64, {members, address});
   const auto first_of = [&](Value* lanes) {
     return builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, builder.getFalse());
   };
@@ -119,19 +119,13 @@ void combine_within_warp(AtomicRMWInst& update) {
   update.moveBefore(llvm::SplitBlockAndInsertIfThen(adds, &update, false)->getIterator());
 }
 
-bool has_barriers(llvm::Function& kernel) {
-  return llvm::any_of(llvm::instructions(kernel), [](const Instruction& each) {
-    return ir::intrinsic_called(each) == Intrinsic::barrier;
-  });
-}
-
 }  // namespace
 
 void combine_adds_within_warps(llvm::Function& kernel) {
   const auto cooperates = [](const Instruction& each) {
-    return ir::is_warp_operation(ir::intrinsic_called(each));
+    return is_barrier(each) || is_warp_operation(each);
   };
-  if (has_barriers(kernel) || llvm::any_of(llvm::instructions(kernel), cooperates)) return;
+  if (llvm::any_of(llvm::instructions(kernel), cooperates)) return;
   for (llvm::Argument& buffer : kernel.args()) {
     const ir::ObjectUses uses = ir::uses_of(buffer);
     if (uses.escapes || ir::is_group_memory(buffer) || !llvm::all_of(uses.accesses, is_blind_add)) {
@@ -147,7 +141,8 @@ void combine_adds_within_warps(llvm::Function& kernel) {
 bool can_have_tables(llvm::Function& kernel, const KernelTraits& traits) {
   // A thread goes on to its next group at once, while others may be using this one's memory.
   return !traits.accumulators.empty() && traits.shared_bytes == 0 &&
-         llvm::none_of(kernel.args(), ir::is_group_memory) && !has_barriers(kernel);
+         llvm::none_of(kernel.args(), ir::is_group_memory) &&
+         llvm::none_of(llvm::instructions(kernel), is_barrier);
 }
 
 PrivateTables::PrivateTables(llvm::Function& kernel, const KernelTraits& traits, const Image& image,

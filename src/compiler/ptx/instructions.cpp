@@ -116,16 +116,37 @@ Value* split_constant_offset(Builder& builder, llvm::GetElementPtrInst& element)
   return builder.CreateGEP(type, start, builder.getInt64(offset->getSExtValue()));
 }
 
+// These are within 2 ulp, which code that may be reassociated allows, and have no slow path.
+Value* approximation(Builder& builder, Instruction& instruction) {
+  Value* a = nullptr;
+  Value* b = nullptr;
+  if (match(&instruction, m_FDiv(m_FPOne(), m_Sqrt(m_Value(a))))) {
+    return builder.CreateIntrinsic(nv::nvvm_rsqrt_approx_f, a);
+  }
+  if (match(&instruction, m_FDiv(m_Value(a), m_Value(b))) && instruction.hasAllowReciprocal()) {
+    return builder.CreateIntrinsic(nv::nvvm_div_full, {a, b});
+  }
+  return nullptr;
+}
+
 Value* selected_form(Instruction& instruction) {
   Builder builder(&instruction);
   if (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
     return split_constant_offset(builder, *element);
+  }
+  if (instruction.getOpcode() == Instruction::FDiv && instruction.getType()->isFloatTy() &&
+      instruction.hasAllowReassoc()) {
+    return approximation(builder, instruction);
   }
   Value* value = nullptr;
   Value* count = nullptr;
   const auto wrapped_count = m_OneUse(m_And(m_Value(count), m_SpecificInt(31)));
   if (instruction.getType()->isIntegerTy(32)) {
     Value* zero = builder.getInt32(0);
+    if (match(&instruction, m_Intrinsic<nv::cttz>(m_Value(value)))) {
+      return builder.CreateBinaryIntrinsic(
+          nv::ctlz, builder.CreateUnaryIntrinsic(nv::bitreverse, value), builder.getFalse());
+    }
     if (match(&instruction, m_Shl(m_Value(value), wrapped_count))) {
       return builder.CreateIntrinsic(nv::fshl, value->getType(), {value, zero, count});
     }

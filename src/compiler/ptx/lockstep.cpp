@@ -10,6 +10,7 @@
 
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
+#include "compiler/ptx/cooperation.hpp"
 #include "compiler/ptx/sources.hpp"
 #include "core/limits.hpp"
 
@@ -94,10 +95,6 @@ bool strides_past_other_lanes(Instruction& access, const llvm::Loop& loop) {
   });
 }
 
-bool is_barrier(const Instruction& each) {
-  return ir::intrinsic_called(each) == Intrinsic::barrier;
-}
-
 class Synchroniser {
  public:
   Synchroniser(llvm::Function& kernel, Lockstep lockstep)
@@ -131,9 +128,9 @@ class Synchroniser {
 
  private:
   bool relies_on_order(const Instruction& access, const Value& memory) const {
-    if (access.isAtomic() || llvm::isa<llvm::AllocaInst>(memory)) return false;
-    return access.isVolatile() ||
-           (lockstep_ == Lockstep::group_memory_too && ir::is_group_memory(memory));
+    if (llvm::isa<llvm::AllocaInst>(memory)) return false;
+    if (lockstep_ == Lockstep::volatile_memory) return access.isVolatile() && !access.isAtomic();
+    return access.isVolatile() || access.isAtomic() || ir::is_group_memory(memory);
   }
 
   Instruction* find_conflict(Instruction& access,
@@ -176,9 +173,8 @@ class Synchroniser {
     // A thread's own element, unless lanes hand it on through a warp operation or a loop.
     if (earlier.getParent() != later.getParent()) return true;
     if (!earlier.comesBefore(&later)) return !loop || !strides_past_other_lanes(later, *loop);
-    return llvm::any_of(
-        llvm::make_range(earlier.getIterator(), later.getIterator()),
-        [](const Instruction& each) { return ir::is_warp_operation(ir::intrinsic_called(each)); });
+    return llvm::any_of(llvm::make_range(earlier.getIterator(), later.getIterator()),
+                        is_warp_operation);
   }
 
   // A place on every path from one to the other, where the lanes of both are together.
@@ -198,14 +194,14 @@ class Synchroniser {
   // Not the next tile of a double buffer, which comes from device memory.
   bool overwrites_input(Instruction& earlier, Instruction& later) const {
     auto* store = llvm::dyn_cast<llvm::StoreInst>(&later);
-    if (lockstep_ != Lockstep::group_memory_too || !store || !llvm::isa<llvm::LoadInst>(earlier)) {
+    const Value* object = objects_.lookup(&later);
+    if (lockstep_ != Lockstep::group_memory_too || !store || !llvm::isa<llvm::LoadInst>(earlier) ||
+        !object || !ir::is_group_memory(*object)) {
       return false;
     }
     const auto sources = sources_of(store->getValueOperand());
     return sources.contains(&earlier) || !loops_.getLoopFor(store->getParent()) ||
-           llvm::any_of(sources, [](const Instruction* each) {
-             return ir::is_warp_operation(ir::intrinsic_called(*each));
-           });
+           llvm::any_of(sources, [](const Instruction* each) { return is_warp_operation(*each); });
   }
 
   // They do if they all reach one of the kernel's own barriers, and always go on from there to it.

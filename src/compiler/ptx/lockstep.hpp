@@ -9,6 +9,7 @@ class Function;
 namespace crosswarp::ptx {
 
 /// The memory through which lanes expect to see each other's accesses in the order of the source.
+/// The second also covers atomic loads and stores.
 enum class Lockstep : std::uint8_t { volatile_memory, group_memory_too };
 
 /// Adds a warp barrier wherever one lane's access could otherwise overtake another's, since a

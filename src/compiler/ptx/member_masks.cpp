@@ -7,7 +7,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/ir/intrinsics.hpp"
+#include "compiler/ptx/cooperation.hpp"
 #include "compiler/ptx/divergence.hpp"
 #include "compiler/ptx/positions.hpp"
 
@@ -18,14 +18,6 @@ using llvm::BasicBlock;
 using llvm::Instruction;
 using llvm::Value;
 using Builder = llvm::IRBuilder<>;
-
-bool is_barrier(const Instruction& each) {
-  return ir::intrinsic_called(each) == ir::Intrinsic::barrier;
-}
-
-bool is_warp_operation(const Instruction& each) {
-  return ir::is_warp_operation(ir::intrinsic_called(each));
-}
 
 // Lanes on their way along an edge.
 struct Travellers {

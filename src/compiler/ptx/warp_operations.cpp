@@ -54,10 +54,7 @@ class Lowering {
   }
 
   Value* from_lane(Value* value, Value* source) {
-    return by_words(builder_, value, [&](Value* word) {
-      return builder_.CreateIntrinsic(nv::nvvm_shfl_sync_idx_i32,
-                                      {members_, word, source, number(warp_size - 1)});
-    });
+    return read_lane(builder_, members_, value, source);
   }
 
   // -1 if there is none.
@@ -171,7 +168,11 @@ void replace(llvm::Instruction& call, Value* value) {
 
 }  // namespace
 
-Value* by_words(llvm::IRBuilder<>& builder, Value* value, llvm::function_ref<Value*(Value*)> move) {
+Value* read_lane(llvm::IRBuilder<>& builder, Value* members, Value* value, Value* lane) {
+  const auto move = [&](Value* word) {
+    return builder.CreateIntrinsic(nv::nvvm_shfl_sync_idx_i32,
+                                   {members, word, lane, builder.getInt32(warp_size - 1)});
+  };
   llvm::Type* type = value->getType();
   llvm::Type* word = builder.getInt32Ty();
   if (type->getScalarSizeInBits() == 32) {

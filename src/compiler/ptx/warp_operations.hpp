@@ -9,8 +9,8 @@ namespace crosswarp::ptx {
 /// Replaces barriers and warp operations with PTX's own. Needs what `Divergence` needs.
 void lower_cooperation(llvm::Function& entry, const Variant& variant);
 
-/// Moves a value of 32 or 64 bits, through a function that moves 32-bit integers.
-llvm::Value* by_words(llvm::IRBuilder<>& builder, llvm::Value* value,
-                      llvm::function_ref<llvm::Value*(llvm::Value*)> move);
+/// Another lane's value, of 32 or 64 bits. It is rubbish if that lane is not one of the members.
+llvm::Value* read_lane(llvm::IRBuilder<>& builder, llvm::Value* members, llvm::Value* value,
+                       llvm::Value* lane);
 
 }  // namespace crosswarp::ptx

@@ -77,7 +77,10 @@ __CW_MATH float rsqrt(float x) {
   return choose(is_nan(refined), guess, refined);
 }
 
-// 1.5 ulp.
-__CW_MATH float fast_rsqrt(float x) { return 1.0f / sqrt(x); }
+// 1.5 ulp, and 2 on an NVIDIA card, where the pragma allows one instruction.
+__CW_MATH float fast_rsqrt(float x) {
+#pragma clang fp reassociate(on)
+  return 1.0f / sqrt(x);
+}
 
 }  // namespace __cw_math

@@ -13,8 +13,9 @@ uint read_run(device const uint* input, uint at) {
   return sum;
 }
 
-// Out of range, it relies on the guards for a zero.
+// Out of range, it relies on the guards for a zero, where the device has them.
 uint read_byte(device const uint* input, uint at) {
+  if (!HAS_GUARDS && at / 4 >= INPUT_SIZE) return 0;
   return ((device const uchar*)input)[at];
 }
 

@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "cpu/random/model.hpp"
-#include "crosswarp/crosswarp.hpp"
+#include "support/kernels.hpp"
 
 namespace crosswarp::test {
 namespace {
@@ -106,8 +106,9 @@ std::string source_of(const Statement& body, const Scope& scope, const Memory& m
   std::stringstream text;
   text << fmt::format(
               "#define INPUT_SIZE {}u\n#define OUTPUT_SLOTS {}u\n#define PRIVATE_SIZE {}u\n"
-              "#define SLOTS_ARE_ROWS {:d}\n#define USES_GROUPS {:d}\n",
-              input_size, output_slots, private_size, memory.slots_are_rows, scope.uses_groups)
+              "#define SLOTS_ARE_ROWS {:d}\n#define USES_GROUPS {:d}\n#define HAS_GUARDS {:d}\n",
+              input_size, output_slots, private_size, memory.slots_are_rows, scope.uses_groups,
+              on_cpu())
        << std::ifstream(CROSSWARP_SOURCE_DIR "/tests/cpu/random/frame.metal").rdbuf();
   std::string source = text.str();
   return source.replace(source.rfind("BODY"), 4, body.text);
