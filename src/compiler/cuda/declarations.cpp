@@ -51,6 +51,7 @@ void classify(Declaration& declaration, llvm::StringSet<>& templates) {
     templates.insert(outline.word);
   } else if (is_instantiation || outline.has_body()) {
     declaration.kind = Declaration::Kind::kernel;
+    if (is_instantiation) declaration.implied_qualifiers = "global";
   }
   declaration.name = declaration.scope + text_of(outline.name);
 }
@@ -96,6 +97,43 @@ void name_overloads(std::vector<Declaration>& declarations, const clang::SourceM
   }
 }
 
+// A definition need not repeat its declaration's `__device__`.
+void carry_qualifiers_over(std::vector<Declaration>& declarations) {
+  llvm::StringMap<const char*> declared;
+  const auto key_of = [](const Outline& function, bool is_member) {
+    return fmt::format("{}{}{}", is_member ? "::" : "", function.word.str(),
+                       types_of(function.parameters));
+  };
+  const auto note = [&](const Outline& outline, bool is_member) {
+    if (outline.kind != Outline::Kind::function || outline.has_body() ||
+        !outline.has_qualifier("device"))
+      return;
+    declared[key_of(outline, is_member)] =
+        outline.has_qualifier("host") ? "host, device" : "device";
+  };
+  for (Declaration& declaration : declarations) {
+    const Outline& outline = declaration.outline;
+    note(outline, false);
+    if (outline.kind == Outline::Kind::record) {
+      for (const TokenSpan member : outline.members()) note(Outline(member), true);
+    } else if (outline.has_body() && !outline.has_qualifier("device") &&
+               !outline.has_qualifier("host") && !outline.has_qualifier("global")) {
+      const auto found = declared.find(key_of(outline, outline.has_keyword(tok::coloncolon)));
+      if (found != declared.end()) declaration.implied_qualifiers = found->second;
+    }
+  }
+}
+
+// The length of a call of some skipped header's macro, if a function follows with no semicolon.
+std::size_t stray_macro_length(TokenSpan tokens) {
+  if (tokens.front().isNot(tok::identifier) || token_at(tokens, 1).isNot(tok::l_paren)) return 0;
+  const std::size_t length = after_group(tokens, 1);
+  return Outline(tokens.drop_front(length)).kind == Outline::Kind::function &&
+                 !tokens[length].isOneOf(tok::colon, tok::arrow)
+             ? length
+             : 0;
+}
+
 // Whether code can use the declaration only by writing its name.
 bool needs_a_mention(const Outline& outline) {
   if (outline.kind != Outline::Kind::function ||
@@ -115,8 +153,13 @@ std::vector<Declaration> split_declarations(TokenSpan tokens, const clang::Sourc
   std::vector<Declaration> declarations;
   llvm::StringSet<> templates;
   for (Piece& piece : split_file(tokens)) {
+    while (const std::size_t length = stray_macro_length(piece.tokens)) {
+      declarations.emplace_back(Piece{piece.tokens.take_front(length)});
+      piece.tokens = piece.tokens.drop_front(length);
+    }
     classify(declarations.emplace_back(std::move(piece)), templates);
   }
+  carry_qualifiers_over(declarations);
   name_overloads(declarations, sources);
   return declarations;
 }

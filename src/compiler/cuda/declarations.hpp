@@ -20,6 +20,8 @@ struct Declaration : Piece {
   Outline outline;
   Kind kind = Kind::other;
   std::string name;  ///< What the host calls the kernel. Overloads have their parameters' types.
+  std::string
+      implied_qualifiers;  ///< Attributes that nvcc carries over from an earlier declaration.
   bool is_lowered = false;
   bool is_parsed = false;
 };

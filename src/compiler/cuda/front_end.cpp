@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 
@@ -10,18 +11,26 @@
 
 #include "compiler/cuda/kernel_code.hpp"
 #include "compiler/cuda/lowering.hpp"
+#include "compiler/cuda/remedies.hpp"
 #include "crosswarp/error.hpp"
 
 namespace crosswarp::cuda {
 namespace {
 
+namespace diag = clang::diag;
 using Kind = Declaration::Kind;
+
+constexpr const char* request_file = "<kernel name>";
 
 // Listing a file lowers its kernels if it has this few.
 constexpr std::size_t max_kernels_lowered = 2;
 
-bool is_host_function(const clang::Decl& declaration) {
-  const clang::FunctionDecl* function = declaration.getAsFunction();
+// Clang asks this before each body. The methods of a class inside device code are device code too.
+bool is_host_function(clang::Decl& declaration) {
+  clang::FunctionDecl* function = declaration.getAsFunction();
+  if (function->getParentFunctionOrMethod() && !function->hasAttr<clang::CUDADeviceAttr>()) {
+    function->addAttr(clang::CUDADeviceAttr::CreateImplicit(function->getASTContext()));
+  }
   return !function->hasAttr<clang::CUDADeviceAttr>() && !function->hasAttr<clang::CUDAGlobalAttr>();
 }
 
@@ -29,7 +38,8 @@ Dialect dialect() {
   return {.name = "cuda",
           .arguments = {"-xcuda", "-fcuda-is-device", "-fgpu-rdc", "-cuid=crosswarp",
                         "-fno-convergent-functions", "-fc++-static-destructors=none",
-                        "-fgnuc-version=12", "-fno-spell-checking", "-ferror-limit", "0"},
+                        "-fgnuc-version=12", "-fgnu-keywords", "-Wno-return-mismatch",
+                        "-Wno-increment-bool", "-fno-spell-checking", "-ferror-limit", "0"},
           .include_folders = {"cuda/include", stand_in_folder},
           .skips_missing_includes = true,
           .skips_body = is_host_function};
@@ -57,11 +67,15 @@ class Pass {
     }
     if (!choose_what_to_lower(result.kernel_names) && !wanted_.empty()) return result;
     choose_what_to_parse(declarations_);
+    const Edits edits = omissions_.edits();
     for (const Declaration& declaration : declarations_) {
       if (!declaration.is_parsed || (&declaration == request_ && !declaration.is_lowered)) continue;
-      write_declaration(tokens_, declaration, omissions_.edits(), clang_.writer());
+      write_declaration(tokens_, declaration, edits, clang_.writer());
     }
+    separate_names(omissions_.users_names(), clang_.sources(), clang_.writer());
     clang_.parse();
+    std::erase_if(clang_.problems(), is_harmless);
+    explain_bad_request();
     if (!clang_.problems().empty()) {
       omissions_.learn(clang_, tokens_, declarations_);
       return std::nullopt;
@@ -81,8 +95,8 @@ class Pass {
   void check_preprocessing() {
     if (!clang_.missing_includes().empty()) {
       std::erase_if(clang_.problems(), [&](const Problem& problem) {
-        return problem.id == clang::diag::err_pp_expr_bad_token_lparen ||
-               (problem.id == clang::diag::err_pp_hash_error &&
+        return problem.id == diag::err_pp_expr_bad_token_lparen ||
+               (problem.id == diag::err_pp_hash_error &&
                 !clang_.sources().isInMainFile(problem.error.where));
       });
     }
@@ -96,7 +110,9 @@ class Pass {
         name.find_first_of(";{}#\"\r\n") != name.npos) {
       return false;
     }
-    const std::vector<Token> written = clang_.tokens_of(wanted_, "<kernel name>");
+    const std::vector<Token> written =
+        clang_.expand_macros(clang_.tokens_of(wanted_, request_file));
+    clang_.throw_any_problems();
     if (written.empty()) return false;
     std::size_t parameters = written.size();
     for (std::size_t at = 0; at < written.size(); at = after_group(written, at)) {
@@ -117,6 +133,22 @@ class Pass {
     scratch.write(";", written.back().getLocation());
     llvm::append_range(tokens_, std::exchange(scratch.tokens, {}));
     return true;
+  }
+
+  // Clang's own words would be about the pointer.
+  void explain_bad_request() {
+    for (Problem& problem : clang_.problems()) {
+      if (request_ && problem.requests.empty() &&
+          clang_.sources().getBufferName(clang_.sources().getFileLoc(problem.error.where)) ==
+              request_file &&
+          llvm::is_contained({diag::err_auto_var_deduction_failure, diag::err_addr_ovl_no_viable,
+                              diag::err_addr_ovl_ambiguous, diag::err_init_conversion_failed},
+                             problem.id)) {
+        problem.error.text =
+            "this does not name one kernel; give all its template arguments, and if it "
+            "is overloaded its parameters' types too, as in f<float>(float*, int)";
+      }
+    }
   }
 
   // Returns whether there is anything.

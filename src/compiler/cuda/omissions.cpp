@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/cuda/refusals.hpp"
+#include "compiler/cuda/remedies.hpp"
 
 namespace crosswarp::cuda {
 namespace {
@@ -16,18 +17,6 @@ namespace diag = clang::diag;
 
 // A pass uncovers the users of what the last one left out.
 constexpr unsigned max_passes = 100;
-
-// The token that holds or precedes a place; none for a place in the precompiled headers.
-std::optional<std::size_t> index_of(clang::SourceLocation where, TokenSpan file,
-                                    const clang::SourceManager& sources) {
-  if (where.isInvalid() || sources.isLoadedSourceLocation(sources.getFileLoc(where))) {
-    return std::nullopt;
-  }
-  const Token* after = std::partition_point(file.begin(), file.end(), [&](const Token& token) {
-    return !sources.isBeforeInTranslationUnit(where, token.getLocation());
-  });
-  return after == file.begin() ? 0 : after - file.begin() - 1;
-}
 
 // An error in a template is the fault of the code that asked for it: other arguments may be fine.
 std::optional<std::size_t> origin_of(const Problem& problem, TokenSpan file,
@@ -70,6 +59,11 @@ Outline narrow(const Outline& outer, const Token* token, llvm::StringRef& owner)
   return outer;
 }
 
+bool takes_library_name(const Problem& problem, const clang::SourceManager& sources) {
+  return problem.error.text.find("redefinition") != std::string::npos && !problem.notes.empty() &&
+         is_in_library(sources, problem.notes.front().where);
+}
+
 bool is_unknown_name(const Problem& problem) {
   const llvm::StringRef text = problem.error.text;
   return text.contains("undeclared") || text.starts_with("unknown ") ||
@@ -95,11 +89,16 @@ std::vector<llvm::StringRef> quoted_words(llvm::StringRef text) {
 struct Omissions::Blame {
   Outline outline;
   llvm::StringRef owner;  // The class of which it is a member.
+  bool is_lowered;
   std::vector<Problem> problems{};
   std::vector<const Token*> origins{};
 
   bool any_in(TokenSpan tokens) const {
     return llvm::any_of(origins, [&](const Token* origin) { return holds(tokens, origin); });
+  }
+  bool is_in_head() const { return any_in(outline.tokens.take_front(outline.body)); }
+  bool is_only_a_user() const {
+    return is_lowered || (outline.kind == Outline::Kind::function && !is_in_head());
   }
 };
 
@@ -112,14 +111,13 @@ void Omissions::learn(ClangRun& clang, TokenSpan file,
                       const std::vector<Declaration>& declarations) {
   bool has_progressed = false;
   std::map<const Token*, Blame> blames;
+  std::vector<llvm::StringRef> clashes;
   for (const Problem& problem : clang.problems()) {
     const std::optional<std::size_t> origin = origin_of(problem, file, clang.sources());
     if (!origin) continue;
     const Token* token = &file[*origin];
-    // nvcc only warns of a bad count in `#pragma unroll`.
-    if (token->is(tok::annot_pragma_loop_hint)) {
-      has_progressed |= edits_.emplace(*origin, Edit{1}).second;
-      continue;
+    if (const auto remedy = remedy_for(problem, file, clang.sources())) {
+      has_progressed |= remedies_.insert(*remedy).second;
     }
     const Declaration& declaration = *llvm::partition_point(
         declarations, [&](const Declaration& each) { return each.tokens.end() <= token; });
@@ -132,30 +130,48 @@ void Omissions::learn(ClangRun& clang, TokenSpan file,
       clang.throw_any_problems();
     }
     if (declaration.is_scope_edge || !declaration.is_parsed) continue;
+    if (takes_library_name(problem, clang.sources()) && token->is(tok::identifier) &&
+        declaration.outline.kind != Outline::Kind::function && declaration.scope.empty()) {
+      clashes.push_back(word_of(*token));
+    }
     llvm::StringRef owner;
     const Outline outline = narrow(declaration.outline, token, owner);
-    Blame& blame = blames.try_emplace(outline.tokens.begin(), Blame{outline, owner}).first->second;
+    Blame& blame =
+        blames.try_emplace(outline.tokens.begin(), Blame{outline, owner, declaration.is_lowered})
+            .first->second;
     blame.problems.push_back(problem);
     blame.origins.push_back(token);
   }
-  for (const auto& [start, blame] : blames) has_progressed |= leave_out(blame, clang, file);
+  for (const llvm::StringRef name : clashes) has_progressed |= users_names_.insert(name).second;
+  // Any other errors may have followed from those.
+  if (has_progressed) return;
+  // And errors in code that only uses declarations may have followed from theirs.
+  for (const bool users : {false, true}) {
+    if (has_progressed) break;
+    for (const auto& [start, blame] : blames) {
+      if (blame.is_only_a_user() == users) has_progressed |= leave_out(blame, clang, file);
+    }
+  }
   if (!has_progressed || ++passes_ == max_passes) clang.throw_any_problems();
 }
 
 Failure Omissions::failure_for(const Blame& blame, const ClangRun& clang, TokenSpan file) const {
   Failure failure{describe(clang.sources(), blame.problems)};
+  const auto follow_from = [&](const Failure* earlier) {
+    if (!earlier || failure.cause) return;
+    failure.cause = earlier->cause ? earlier->cause : earlier;
+    failure.is_refusal = earlier->is_refusal;
+  };
   for (const Problem& problem : blame.problems) {
     const auto index = index_of(problem.error.where, file, clang.sources());
     if (const auto refusal = index ? refusal_at(file, *index) : std::nullopt) {
       return {.errors = describe(clang.sources(), {&*refusal, 1}), .is_refusal = true};
     }
     for (const llvm::StringRef word : quoted_words(problem.error.text)) {
-      const Failure* earlier = missing_.lookup(word);
-      if (!earlier || failure.cause) continue;
-      failure.cause = earlier->cause ? earlier->cause : earlier;
-      failure.is_refusal = earlier->is_refusal;
+      follow_from(missing_.lookup(word));
     }
   }
+  for (const Token& token : blame.outline.tokens) follow_from(spoilt_.lookup(word_of(token)));
   if (!clang.missing_includes().empty() && llvm::any_of(blame.problems, is_unknown_name)) {
     failure.hint = fmt::format(
         "\n  hint: these includes were not found, and were skipped: {}; if the kernel needs one, "
@@ -174,24 +190,24 @@ bool Omissions::leave_out(const Blame& blame, const ClangRun& clang, TokenSpan f
   const Failure* failure = entry->second;
 
   const bool is_function = outline.kind == Outline::Kind::function;
-  const bool keeps_head = is_first && !blame.any_in(outline.tokens.take_front(outline.body));
+  const bool keeps_head = is_first && !blame.is_in_head();
   const std::size_t body_tokens = outline.tokens.size() - outline.body;
   if (keeps_head && is_function) {
-    edits_[start + outline.body] = {
+    cuts_[start + outline.body] = {
         body_tokens, fmt::format("{{ ::{}({}); }}", failed_body_function, failures_.size() - 1)};
-    // Its callers fail too, if they need its result's type or value.
+
     if (outline.has_keyword(tok::kw_auto) || outline.has_keyword(tok::kw_constexpr)) {
-      missing_.try_emplace(outline.word, failure);
+      spoilt_.try_emplace(outline.word, failure);
     }
     return true;
   }
   for (const llvm::StringRef name : outline.names()) missing_.try_emplace(name, failure);
   // Without a specialisation, its template would silently take its place.
   if (keeps_head && outline.name.size() > 1) {
-    edits_[start + outline.body] = {body_tokens, ";"};
+    cuts_[start + outline.body] = {body_tokens, ";"};
     return true;
   }
-  edits_[start] = {outline.tokens.size()};
+  cuts_[start] = {outline.tokens.size()};
 
   const std::string prefix = blame.owner.empty() ? "" : blame.owner.str() + "::";
   const bool is_for_device = outline.has_qualifier("device") || outline.has_qualifier("constant") ||
@@ -205,12 +221,18 @@ bool Omissions::leave_out(const Blame& blame, const ClangRun& clang, TokenSpan f
   return true;
 }
 
+Edits Omissions::edits() const {
+  Edits all = cuts_;
+  all.insert(remedies_.begin(), remedies_.end());
+  return all;
+}
+
 const Failure* Omissions::failure_numbered(std::size_t number) const {
   return number < failures_.size() ? &failures_[number] : nullptr;
 }
 
 const Failure* Omissions::failure_at(std::size_t index) const {
-  return edits_.contains(index) && left_out_.contains(index) ? left_out_.at(index) : nullptr;
+  return cuts_.contains(index) && left_out_.contains(index) ? left_out_.at(index) : nullptr;
 }
 
 }  // namespace crosswarp::cuda

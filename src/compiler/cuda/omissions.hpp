@@ -28,10 +28,15 @@ struct Failure {
 /// out: a function's body, else a member function, else a whole declaration.
 class Omissions {
  public:
-  /// Leaves out what caused `clang`'s problems. Throws them if that is no remedy.
+  /// Mends or leaves out what caused `clang`'s problems. Throws them if it can do neither.
   void learn(ClangRun& clang, TokenSpan file, const std::vector<Declaration>& declarations);
 
-  const Edits& edits() const { return edits_; }
+  Edits edits() const;
+
+  /// The types and variables that the source defines for itself, though the prelude has their
+  /// names.
+  const llvm::StringSet<>& users_names() const { return users_names_; }
+
   const Failure* failure_numbered(std::size_t number) const;
 
   /// Of the declaration that starts at this token, if it is left out whole.
@@ -46,10 +51,13 @@ class Omissions {
   Failure failure_for(const Blame& blame, const ClangRun& clang, TokenSpan file) const;
   bool leave_out(const Blame& blame, const ClangRun& clang, TokenSpan file);
 
-  Edits edits_;
+  Edits cuts_;
+  Edits remedies_;
+  llvm::StringSet<> users_names_;
   std::deque<Failure> failures_;
   std::map<std::size_t, const Failure*> left_out_;  // Wholly or in part, by the first token.
   llvm::StringMap<const Failure*> missing_;
+  llvm::StringMap<const Failure*> spoilt_;  // Functions whose type or value went with their body.
   llvm::StringMap<const Failure*> hidden_;
   unsigned passes_ = 0;
 };

@@ -90,6 +90,16 @@ bool Outline::has_keyword(tok::TokenKind keyword) const {
   return llvm::any_of(Piece{tokens}.head(), [&](std::size_t at) { return tokens[at].is(keyword); });
 }
 
+std::size_t Outline::specifiers() const {
+  for (const std::size_t at : outer_tokens(tokens)) {
+    if (!tokens[at].isOneOf(tok::kw_template, tok::less, tok::kw_extern, tok::string_literal,
+                            tok::l_square)) {
+      return tokens[at].is(tok::kw_requires) ? name.begin() - tokens.begin() : at;
+    }
+  }
+  return 0;
+}
+
 std::vector<TokenSpan> Outline::members() const {
   std::size_t open = body;
   while (open < tokens.size() && tokens[open].isNot(tok::l_brace)) open = after_group(tokens, open);

@@ -23,6 +23,9 @@ struct Outline {
   bool has_qualifier(llvm::StringRef word) const;
   bool has_keyword(tok::TokenKind keyword) const;
 
+  /// The index after any `template <...>` and `extern "C"`.
+  std::size_t specifiers() const;
+
   /// A class's member declarations.
   std::vector<TokenSpan> members() const;
 

@@ -19,6 +19,7 @@ std::optional<Feature> feature_named(llvm::StringRef word) {
   return llvm::StringSwitch<std::optional<Feature>>(word)
       .Case("cub", Feature{"CUB is", use_groups})
       .Case("thrust", Feature{"Thrust is", use_groups})
+      .Cases({"nvcuda", "wmma"}, Feature{"tensor cores are", "write the product as loops"})
       .Cases({"cutlass", "cute"}, Feature{"CUTLASS is", "write the product as loops"})
       .StartsWith("curand", Feature{"cuRAND is", "pass random numbers in an array"})
       .Cases({"texture", "surface"},

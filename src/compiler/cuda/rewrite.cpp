@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "compiler/front/diagnostics.hpp"
+
 namespace crosswarp::cuda {
 namespace {
 
@@ -9,10 +11,13 @@ void edit_shared(TokenSpan tokens, std::size_t qualifier, bool is_local, Edits& 
   std::size_t start = qualifier;
   while (start > 0 && !tokens[start - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace)) --start;
   std::optional<std::size_t> external;
+  std::optional<std::size_t> constant;
   std::vector<std::size_t> open_bounds;
   for (std::size_t at = start; at < tokens.size() && tokens[at].isNot(tok::semi);
        at = after_group(tokens, at)) {
     if (tokens[at].is(tok::kw_extern)) external = at;
+    if (tokens[at].is(tok::kw_const)) constant = at;
+    if (tokens[at].is(tok::star)) constant.reset();
     if (tokens[at].is(tok::l_square) && tokens[at + 1].is(tok::r_square)) open_bounds.push_back(at);
     // This form may stand anywhere among the specifiers.
     if (tokens[at].is(tok::kw_alignas)) edits[at] = {1, "_Alignas"};
@@ -22,6 +27,7 @@ void edit_shared(TokenSpan tokens, std::size_t qualifier, bool is_local, Edits& 
     // To C++, all `extern` arrays of one name are one variable, with one type. An empty static
     // array is its function's own, and `lower_kernel` makes it external again.
     edits[*external] = {1};
+    if (constant) edits[*constant] = {1};  // It would need an initialiser.
     for (const std::size_t at : open_bounds) edits[at] = {2, "[0]"};
   }
   edits[qualifier] = {
@@ -69,18 +75,33 @@ void write_declaration(TokenSpan file, const Declaration& declaration, const Edi
        ++each) {
     all[each->first - offset] = each->second;
   }
-  const Token* entry = declaration.kind == Declaration::Kind::kernel
-                           ? declaration.outline.name.begin()
-                           : tokens.begin();
+  const std::string attributes =
+      fmt::format("__attribute__(({}, {}))", declaration.implied_qualifiers,
+                  declaration.is_lowered ? "cw_entry" : "");
+  const Token* marked = nullptr;
+  if (declaration.is_lowered || !declaration.implied_qualifiers.empty()) {
+    const bool is_function = declaration.outline.kind == Outline::Kind::function;
+    marked = &tokens[is_function ? declaration.outline.specifiers() : 0];
+  }
   for (std::size_t at = 0; at < tokens.size();) {
-    if (declaration.is_lowered && &tokens[at] == entry) {
-      out.write("__attribute__((cw_entry))", declaration.start());
-    }
     if (const auto edit = all.find(at); edit != all.end()) {
       out.write(edit->second.text, tokens[at].getLocation());
       at += edit->second.count;
-    } else {
-      out.write(tokens[at++]);
+      continue;
+    }
+    if (&tokens[at] == marked) out.write(attributes, declaration.start());
+    out.write(tokens[at++]);
+  }
+}
+
+void separate_names(const llvm::StringSet<>& names, const clang::SourceManager& sources,
+                    TokenWriter& out) {
+  if (names.empty()) return;
+  for (auto [at, token] : llvm::enumerate(out.tokens)) {
+    if (token.is(tok::identifier) && names.contains(word_of(token)) &&
+        !is_in_library(sources, token.getLocation()) &&
+        word_of(token_at(out.tokens, at - 2)) != "std") {
+      token.setIdentifierInfo(&out.spare_words.get(word_of(token)));
     }
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include <map>
 #include <string>
 
@@ -24,5 +26,9 @@ inline constexpr const char* shared_annotation = "shared";
 /// that make Clang accept what nvcc does.
 void write_declaration(TokenSpan file, const Declaration& declaration, const Edits& edits,
                        TokenWriter& out);
+
+/// Makes these names, where the user has written them, different ones from the library's.
+void separate_names(const llvm::StringSet<>& names, const clang::SourceManager& sources,
+                    TokenWriter& out);
 
 }  // namespace crosswarp::cuda

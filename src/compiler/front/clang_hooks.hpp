@@ -19,7 +19,7 @@ namespace crosswarp::front {
 /// Remembers the source's definitions, so that code can be generated once for each kernel.
 class DeclarationCollector final : public clang::ASTConsumer {
  public:
-  explicit DeclarationCollector(bool (*skips_body)(const clang::Decl&)) : skips_body_(skips_body) {}
+  explicit DeclarationCollector(bool (*skips_body)(clang::Decl&)) : skips_body_(skips_body) {}
 
   bool shouldSkipFunctionBody(clang::Decl* function) override { return skips_body_(*function); }
 
@@ -65,7 +65,7 @@ class DeclarationCollector final : public clang::ASTConsumer {
     generator_->HandleTopLevelDecl(clang::DeclGroupRef(definition));
   }
 
-  bool (*skips_body_)(const clang::Decl&);
+  bool (*skips_body_)(clang::Decl&);
   std::vector<clang::Decl*> definitions_;
   clang::CodeGenerator* generator_ = nullptr;
 };

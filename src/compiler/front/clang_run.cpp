@@ -53,7 +53,21 @@ struct ClangRun::State {
     }
   }
 
+  std::vector<Token> lex_to_the_end() {
+    clang::Preprocessor& preprocessor = clang.getPreprocessor();
+    std::vector<Token> tokens;
+    for (preprocessor.Lex(end); end.isNot(tok::eof); preprocessor.Lex(end)) {
+      // The literals of precompiled macros come without their text.
+      if (end.isLiteral() && !end.getLiteralData()) {
+        end.setLiteralData(clang.getSourceManager().getCharacterData(end.getLocation()));
+      }
+      tokens.push_back(end);
+    }
+    return tokens;
+  }
+
   void parse() {
+    clang.getPreprocessor().setTokenWatcher(nullptr);
     parser->Initialize();
     const clang::EnterExpressionEvaluationContext evaluated(
         clang.getSema(), clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
@@ -151,19 +165,17 @@ ClangRun::ClangRun(const Source& source, Dialect dialect, FilesRead& files, Purp
 ClangRun::~ClangRun() = default;
 
 std::vector<Token> ClangRun::preprocess() {
-  clang::Preprocessor& preprocessor = state_->clang.getPreprocessor();
   state_->enter_source();
-  std::vector<Token> tokens;
-  Token& token = state_->end;
-  for (preprocessor.Lex(token); token.isNot(tok::eof); preprocessor.Lex(token)) {
-    // The literals of precompiled macros come without their text.
-    if (token.isLiteral() && !token.getLiteralData()) {
-      token.setLiteralData(sources().getCharacterData(token.getLocation()));
-    }
-    tokens.push_back(token);
-  }
-  preprocessor.setTokenWatcher(nullptr);
-  return tokens;
+  return state_->lex_to_the_end();
+}
+
+std::vector<Token> ClangRun::expand_macros(TokenSpan tokens) {
+  auto stream = std::make_unique<Token[]>(tokens.size() + 1);
+  *llvm::copy(tokens, stream.get()) = state_->end;
+  state_->clang.getPreprocessor().EnterTokenStream(std::move(stream), tokens.size() + 1,
+                                                   /*DisableMacroExpansion=*/false,
+                                                   /*IsReinject=*/false);
+  return state_->lex_to_the_end();
 }
 
 std::vector<Token> ClangRun::tokens_of(const std::string& text, const std::string& name) {
@@ -179,7 +191,7 @@ std::vector<Token> ClangRun::tokens_of(const std::string& text, const std::strin
 
 void ClangRun::parse() {
   clang::CompilerInstance& clang = state_->clang;
-  if (problems().empty()) clang.getDiagnostics().Reset(/*soft=*/true);
+
   std::vector<Token>& tokens = state_->writer->tokens;
   tokens.insert(tokens.end(), end_tokens, state_->end);
   clang.getPreprocessor().EnterTokenStream(tokens, /*DisableMacroExpansion=*/true,
@@ -213,6 +225,8 @@ void ClangRun::complete_parameters(const clang::FunctionDecl& kernel) {
 
 std::unique_ptr<clang::CodeGenerator> ClangRun::generate(
     llvm::ArrayRef<clang::DeclaratorDecl*> roots, llvm::LLVMContext& llvm_context) {
+  // Errors that were tolerated, or that other roots had, would stop the generator.
+  state_->clang.getDiagnostics().Reset(/*soft=*/true);
   auto generator = clang::CreateLLVMCodeGen(state_->clang, "kernel", llvm_context);
   context().CUDAExternalDeviceDeclODRUsedByHost.clear();
   generator->Initialize(context());
@@ -223,9 +237,8 @@ std::unique_ptr<clang::CodeGenerator> ClangRun::generate(
                                /*isForDefinition=*/false);
   }
   state_->declarations().generate(*generator, roots, context());
-  // An error here is these roots' alone.
+
   const std::vector<Problem> found = std::exchange(problems(), {});
-  state_->clang.getDiagnostics().Reset(/*soft=*/true);
   if (!found.empty()) throw CompileError(describe(sources(), found));
   return generator;
 }

@@ -37,6 +37,9 @@ class ClangRun {
   /// The tokens of `text`, as if a file of that name followed the source. Macros are not expanded.
   std::vector<Token> tokens_of(const std::string& text, const std::string& name);
 
+  /// With the macros that the source leaves defined.
+  std::vector<Token> expand_macros(TokenSpan tokens);
+
   /// Takes the tokens for `parse`.
   TokenWriter& writer();
   void parse();

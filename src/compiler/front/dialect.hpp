@@ -18,7 +18,7 @@ struct Dialect {
   std::vector<const char*> include_folders{};  ///< Of the library.
   Wording wording{};
   bool skips_missing_includes = false;
-  bool (*skips_body)(const clang::Decl& function) = nullptr;
+  bool (*skips_body)(clang::Decl& function) = nullptr;
 };
 
 }  // namespace crosswarp::front

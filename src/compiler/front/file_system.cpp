@@ -25,13 +25,17 @@ std::optional<std::string_view> embedded_file(llvm::StringRef path) {
   return std::nullopt;
 }
 
-bool has_stand_in(llvm::StringRef header) {
+std::optional<std::string_view> stand_in_for(llvm::StringRef header) {
   for (const llvm::StringRef line : llvm::split(*embedded_file("cuda/stand_ins.txt"), '\n')) {
-    for (const llvm::StringRef pattern : llvm::split(line.split('#').first, ' ')) {
-      if (llvm::cantFail(llvm::GlobPattern::create(pattern)).match(header)) return !header.empty();
+    const auto [patterns, file] = line.split('#').first.split(" -> ");
+    for (const llvm::StringRef pattern : llvm::split(patterns, ' ')) {
+      if (pattern.empty() ||
+          !llvm::cantFail(llvm::GlobPattern::create(pattern, /*MaxSubPatterns=*/64)).match(header))
+        continue;
+      return file.empty() ? "" : embedded_file(file);
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 class FileInMemory final : public vfs::File {
@@ -93,7 +97,9 @@ class KernelFileSystem final : public vfs::ProxyFileSystem {
   llvm::ErrorOr<std::string_view> read(const std::string& path) {
     if (llvm::StringRef below = path; below.consume_front(ir::library_root)) {
       if (const auto contents = embedded_file(below)) return *contents;
-      if (below.consume_front(stand_in_folder) && has_stand_in(below)) return std::string_view("");
+      const auto stand_in =
+          below.consume_front(stand_in_folder) ? stand_in_for(below) : std::nullopt;
+      if (stand_in) return *stand_in;
       return std::errc::no_such_file_or_directory;
     }
     if (carried_) {

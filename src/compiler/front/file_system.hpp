@@ -18,7 +18,7 @@ namespace crosswarp::front {
 /// The contents of each of the user's files that was looked for; none if it was not there.
 using FilesRead = std::map<std::string, std::optional<std::string>>;
 
-/// A folder of the library in which each header that cuda/stand_ins.txt lists is an empty file.
+/// A folder of the library that holds the headers which cuda/stand_ins.txt lists.
 inline constexpr const char* stand_in_folder = "stand_ins/";
 
 /// What Clang sees: the embedded files under `ir::library_root`, and elsewhere the user's regular

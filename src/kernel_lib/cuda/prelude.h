@@ -17,6 +17,8 @@
 #include <cuda/standard/tuple.h>
 #pragma clang force_cuda_host_device end
 
+#include <cuda/runtime/memory.h>
+
 namespace cuda::std {
 using namespace ::std;
 }

@@ -1,6 +1,7 @@
 // What nvcc itself defines, before any header.
 #pragma once
 
+#define __CROSSWARP__ 1
 #define __CUDACC__ 1
 #define __NVCC__ 1
 #define __CUDACC_RDC__ 1

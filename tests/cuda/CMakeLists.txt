@@ -1,0 +1,2 @@
+crosswarp_test(cuda errors_test.cpp files_test.cpp language_test.cpp)
+crosswarp_conformance(cuda)
