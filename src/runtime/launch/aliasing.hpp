@@ -27,13 +27,14 @@ inline bool has_constant_inputs(std::span<const Parameter> parameters,
   return true;
 }
 
-/// Whether that binding starts at its data, and overlaps no other.
+/// Whether that binding is not null, starts at its data, and overlaps no other.
 inline bool stands_alone(std::span<const Binding> bindings, std::size_t index) {
   const Binding& own = bindings[index];
   const auto shares_memory = [&](const Binding& other) {
     return &other != &own && overlap(own, other);
   };
-  return own.extent.before == 0 && std::ranges::none_of(bindings, shares_memory);
+  return own.data != nullptr && own.extent.before == 0 &&
+         std::ranges::none_of(bindings, shares_memory);
 }
 
 }  // namespace crosswarp
