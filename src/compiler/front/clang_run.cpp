@@ -7,6 +7,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <clang/Sema/SemaCUDA.h>
 #include <clang/Sema/TemplateInstCallback.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <fmt/core.h>
@@ -68,7 +69,12 @@ struct ClangRun::State {
 
   void parse() {
     clang.getPreprocessor().setTokenWatcher(nullptr);
+    // Initialising reads the precompiled header's count, and would forget the source's own pragmas.
+    clang::SemaCUDA& cuda = clang.getSema().CUDA();
+    bool forces_host_device = false;
+    while (cuda.PopForceHostDevice()) forces_host_device = true;
     parser->Initialize();
+    if (forces_host_device) cuda.PushForceHostDevice();
     const clang::EnterExpressionEvaluationContext evaluated(
         clang.getSema(), clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
     clang::Parser::DeclGroupPtrTy group;
