@@ -45,8 +45,9 @@ class CudaBody final : public BodySource {
 
   std::string generate(const BodyCall& call) const override {
     DeclaredNames names(options().name, Language::cuda);
+    // The semicolon keeps an unfinished declaration in the header from swallowing ours.
     std::string opening = fmt::format(
-        "namespace mlx::core::cu {{\nnamespace cg = cooperative_groups;\n"
+        ";\nnamespace mlx::core::cu {{\nnamespace cg = cooperative_groups;\n"
         "__global__ void {}(\n    {}) {{",
         function_name(), fmt::join(parameters_of(call, names), ",\n    "));
     for (const auto& [name, argument] : call.template_arguments) {
