@@ -31,6 +31,7 @@ class Contender:
 
 
 OURS = Contender("ours", "Crosswarp", "crosswarp_worker", "kernel.metal")
+CUDA_TWIN = Contender("ours_cuda", "CUDA twin", OURS.program, "kernel.cu")
 ONE_THREAD = Contender("ours_1", "One thread", OURS.program, OURS.source_file, threads=1)
 TWO_THREADS = Contender("ours_2", "Two threads", OURS.program, OURS.source_file, threads=2)
 POCL = Contender("pocl", "PoCL", "opencl_worker", "kernel.cl")

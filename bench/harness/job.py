@@ -55,7 +55,7 @@ Argument = Array | np.generic | Output
 @dataclass
 class Job:
     module_file: str
-    """The workload's `__file__`. Its kernel.metal and kernel.cl lie beside it."""
+    """The workload's `__file__`. Its kernel.metal, kernel.cu and kernel.cl lie beside it."""
     kernel: str
     arguments: Sequence[Argument]
     total_threads: Size | None = None

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from bench.harness.contenders import (
     BY_HAND,
+    CUDA_TWIN,
     ONE_THREAD,
     OURS,
     POCL,
@@ -19,8 +20,14 @@ from bench.harness.worker import Worker
 
 SPEED_OVER_POCL = Ratio("Speed over PoCL", POCL, OURS)
 TIME_OVER_HAND = Ratio("Time over hand C++", OURS, BY_HAND)
+CUDA_OVER_METAL = Ratio("CUDA's time over Metal's", CUDA_TWIN, OURS)
 TWO_OVER_ONE = Ratio("Speed-up", ONE_THREAD, TWO_THREADS)
-KERNELS = Table("kernels", "Kernel", [OURS, POCL, BY_HAND], [SPEED_OVER_POCL, TIME_OVER_HAND])
+KERNELS = Table(
+    "kernels",
+    "Kernel",
+    [OURS, CUDA_TWIN, POCL, BY_HAND],
+    [CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND],
+)
 SCALING = Table("scaling", "Compute-bound kernel", [ONE_THREAD, TWO_THREADS], [TWO_OVER_ONE])
 
 TURN_SECONDS = 0.04

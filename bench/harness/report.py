@@ -25,7 +25,7 @@ def markdown(
 
 def progress(result: Result) -> str:
     parts = [
-        f"{c.title} {duration(t.minimum)}" + (f" ({t.setting})" if t.setting else "")
+        f"{c.title} {_figure(result, t.minimum)}" + (f" ({t.setting})" if t.setting else "")
         for c, t in result.timings.items()
     ]
     parts += [f"{contender.title} FAILED: {why}" for contender, why in result.failures.items()]
@@ -45,6 +45,10 @@ def as_json(
 def duration(seconds: float) -> str:
     value, unit = (seconds * 1e6, "µs") if seconds < 1e-3 else (seconds * 1e3, "ms")
     return f"{_three_digits(value)} {unit}"
+
+
+def _figure(result: Result, value: float) -> str:
+    return f"{_three_digits(value / 2**20)} MiB" if result.row.table.is_memory else duration(value)
 
 
 def _three_digits(value: float) -> str:
@@ -82,7 +86,7 @@ def _results_table(results: list[Result]) -> str:
 
 def _time_cell(result: Result, contender: Contender) -> str:
     if timing := result.timings.get(contender):
-        times = f"{duration(timing.minimum)} ({duration(timing.median)})"
+        times = f"{_figure(result, timing.minimum)} ({_figure(result, timing.median)})"
         return f"{times}, {timing.setting}" if result.row.table.shows_settings else times
     if contender in result.failures:
         return "FAILED"
@@ -107,7 +111,7 @@ def _result_json(result: Result) -> dict[str, Any]:
         "name": result.row.name,
         "title": result.row.title,
         "table": result.row.table.name,
-        "seconds": {
+        "bytes" if result.row.table.is_memory else "seconds": {
             contender.name: {
                 "minimum": timing.minimum,
                 "median": timing.median,

@@ -16,6 +16,8 @@ class Ratio:
     title: str
     numerator: Contender | tuple[Contender, ...]
     denominator: Contender
+    allowance: Callable[[float], float] = float
+    """What to divide by, given the denominator's figure."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Table:
     ratios: Sequence[Ratio]
     shows_settings: bool = False
     """Whether each time is followed by its entry's `setting`."""
+    is_memory: bool = False
+    """Whether its figures are bytes, not seconds."""
 
 
 @dataclass
@@ -71,7 +75,7 @@ class Result:
         rivals = ratio.numerator if isinstance(ratio.numerator, tuple) else (ratio.numerator,)
         above = [self.timings[rival].minimum for rival in rivals if rival in self.timings]
         below = self.timings.get(ratio.denominator)
-        return min(above) / below.minimum if above and below else None
+        return min(above) / ratio.allowance(below.minimum) if above and below else None
 
 
 def measure(row: Row, session: Session, rounds: int) -> Result:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from bench.harness.array_rows import SPEED_OVER_BEST
-from bench.harness.kernel_rows import SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
+from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
 from bench.workloads.images import SPEED_OVER_LIBVIPS
 from bench.workloads.mlx_lm import SPEED_OVER_MLX
+from bench.workloads.nested import MEMORY_OVER_ALLOWANCE, TIME_OVER_ALLOWANCE
 from bench.workloads.python_calls import TIME_OVER_NP_ADD
 
 
@@ -38,6 +39,13 @@ TARGETS = [
         1.5,
         geometric_mean,
         is_ceiling=True,
+    ),
+    Target("CUDA twin over Metal, worst row", "kernels", CUDA_OVER_METAL, 1.1, 1.1, max, True),
+    Target(
+        "Child launches over their allowance, worst", "nested", TIME_OVER_ALLOWANCE, 1, 1, max, True
+    ),
+    Target(
+        "Pending launches over their allowance", "pending", MEMORY_OVER_ALLOWANCE, 1, 1, max, True
     ),
     Target("Empty launch, speed over PoCL", "empty_launch", SPEED_OVER_POCL, 5, 20),
     Target("New kernel, speed over PoCL", "new_kernel", SPEED_OVER_POCL, 1, 4),

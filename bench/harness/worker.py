@@ -58,6 +58,7 @@ class Worker:
         self._ask(
             "prepare",
             source=job.source(self._source_file) if self._source_file else "",
+            is_cuda=self._source_file == "kernel.cu",
             kernel=job.kernel,
             total_threads=_three_axes(job.total_threads),
             groups=_three_axes(job.groups),
@@ -71,6 +72,11 @@ class Worker:
     def sample(self, seconds: float = 0, batch: int = 1) -> list[float]:
         """Times `batch` runs, again and again until `seconds` have passed."""
         return list(self._ask("sample", seconds=seconds, batch=batch))
+
+    def peak_memory(self) -> int:
+        """The most bytes that have been resident."""
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
     def check(self, job: Job, scratch: Path) -> None:
         file = scratch / "result"

@@ -1,4 +1,4 @@
-// Runs Metal kernels through the public C++ API, with its defaults.
+// Runs Metal and CUDA kernels through the public C++ API, with its defaults.
 #include <crosswarp/crosswarp.hpp>
 #include <stdexcept>
 
@@ -38,7 +38,9 @@ Run prepare(const Launch& launch, const std::vector<Argument>& arguments) {
   const crosswarp::LaunchOptions options{.total_threads = convert(launch.total_threads),
                                          .groups = convert(launch.groups),
                                          .group_size = convert(launch.group_size)};
-  const crosswarp::Kernel kernel = crosswarp::compile(launch.source)[launch.kernel];
+  const auto language = launch.is_cuda ? crosswarp::Language::cuda : crosswarp::Language::metal;
+  const crosswarp::Kernel kernel =
+      crosswarp::compile(launch.source, {.language = language})[launch.kernel];
   return [=] { kernel(converted, options); };
 }
 

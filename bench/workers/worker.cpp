@@ -53,6 +53,7 @@ Launch read_launch(const json& request) {
     return request.at(key).is_null() ? std::nullopt : std::optional(request[key].get<Size>());
   };
   return {.source = request.at("source"),
+          .is_cuda = request.at("is_cuda"),
           .kernel = request.at("kernel"),
           .total_threads = size("total_threads"),
           .groups = size("groups"),

@@ -25,6 +25,7 @@ using Size = std::array<std::size_t, 3>;
 
 struct Launch {
   std::string source;
+  bool is_cuda = false;
   std::string kernel;
   std::optional<Size> total_threads;
   std::optional<Size> groups;

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from bench.harness import report
-from bench.harness.contenders import BY_HAND, OURS, POCL, Session
+from bench.harness.contenders import BY_HAND, CUDA_TWIN, OURS, POCL, Session
 from bench.harness.job import BenchError, Output
 from bench.harness.kernel_rows import KERNELS
 from bench.harness.rows import Entry, Result, Row, Timing, measure, select_rows
 from bench.harness.targets import judge
 from bench.workloads import all_rows
+from bench.workloads.nested import FLAT, NESTED
 
 
 def test_an_output_is_held_to_its_tolerance():
@@ -60,8 +61,8 @@ def test_contenders_take_turns_and_a_missing_one_is_named(session_without_pocl):
         return Entry(lambda: turns.append(contender) or [float(len(turns))])
 
     result = measure(Row("row", "Row", KERNELS, enter), session_without_pocl, rounds=3)
-    assert turns == [OURS, BY_HAND] * 3
-    assert (result.timings[BY_HAND].minimum, result.timings[BY_HAND].median) == (2, 4)
+    assert turns == [OURS, CUDA_TWIN, BY_HAND] * 3
+    assert (result.timings[BY_HAND].minimum, result.timings[BY_HAND].median) == (3, 6)
     assert "micromamba" in result.missing[POCL]
     assert "| missing " in report.markdown([], [result], [])
 
@@ -73,19 +74,22 @@ def test_a_wrong_result_is_not_timed(session_without_pocl):
         return Entry(lambda: [1.0])
 
     result = measure(Row("row", "Row", KERNELS, enter), session_without_pocl, rounds=1)
-    assert list(result.timings) == [BY_HAND]
+    assert list(result.timings) == [CUDA_TWIN, BY_HAND]
     assert "| FAILED " in report.markdown([], [result], [])
 
 
 def kernel_results(ours, pocl, hand):
     timings = {OURS: Timing([ours]), POCL: Timing([pocl]), BY_HAND: Timing([hand])}
+    timings[CUDA_TWIN] = Timing([ours])
     return [Result(row, dict(timings)) for row in select_rows(all_rows(), "kernels")]
 
 
 def test_targets_are_judged_in_their_own_direction():
     results = kernel_results(ours=2.0, pocl=8.0, hand=1.0)
     results[0].timings[POCL] = Timing([1.0])
-    mean, worst, over_hand = judge(all_rows(), results)
+    results[1].timings[CUDA_TWIN] = Timing([2.4])
+    mean, worst, over_hand, twin = judge(all_rows(), results)
+    assert (twin.value, twin.meets(1.1)) == (1.2, False)
     assert mean.value == pytest.approx(4 / 8 ** (1 / len(results)))
     assert (mean.meets(3), mean.meets(8)) == (True, False)
     assert (worst.value, worst.meets(1)) == (0.5, False)
@@ -95,4 +99,14 @@ def test_targets_are_judged_in_their_own_direction():
 def test_a_target_is_not_met_by_some_of_its_rows():
     results = kernel_results(ours=1.0, pocl=100.0, hand=1.0)
     del results[3].timings[OURS]
-    assert [verdict.meets(1) for verdict in judge(all_rows(), results)] == [None] * 3
+    assert [verdict.meets(1) for verdict in judge(all_rows(), results)] == [None] * 4
+
+
+def test_an_allowance_is_what_a_nested_row_is_divided_by():
+    times, memory = select_rows(all_rows(), "nested_unordered,pending")
+    results = [
+        Result(times, {NESTED: Timing([0.026]), FLAT: Timing([0.001])}),
+        Result(memory, {NESTED: Timing([2**27 + 2**20]), FLAT: Timing([2**21])}),
+    ]
+    assert [verdict.value for verdict in judge(all_rows(), results)] == pytest.approx([2, 0.5])
+    assert "| 129 MiB " in report.markdown([], results, [])

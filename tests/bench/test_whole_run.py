@@ -22,9 +22,17 @@ def test_every_kernel_is_right_and_reported(tmp_path):
     assert run.returncode == 0, run.stderr
     assert "PoCL is missing" in run.stdout
     timed = [
-        row["name"] for row in json.loads(file.read_text())["rows"] if "ours" in row["seconds"]
+        row["name"]
+        for row in json.loads(file.read_text())["rows"]
+        if {"ours", "ours_cuda"} <= set(row["seconds"])
     ]
     assert timed == [row.name for row in select_rows(all_rows(), rows)]
+
+
+def test_nested_launches_are_right_and_reported():
+    run = bench("nested,pending", "--rounds", "1", "--only", "ours")
+    assert run.returncode == 0, run.stderr
+    assert "Pending launches over their allowance" in run.stdout
 
 
 def test_calls_from_python_are_right_and_reported():

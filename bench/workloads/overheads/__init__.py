@@ -7,13 +7,15 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from bench.harness.contenders import OURS, POCL, Contender, Session
+from bench.harness.contenders import CUDA_TWIN, OURS, POCL, Contender, Session
 from bench.harness.job import Job, Output, random_floats
-from bench.harness.kernel_rows import SPEED_OVER_POCL, checked_entry
+from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, checked_entry
 from bench.harness.rows import Entry, Row, Table
 from bench.harness.worker import Worker
 
-OVERHEADS = Table("overheads", "Overhead", [OURS, POCL], [SPEED_OVER_POCL])
+OVERHEADS = Table(
+    "overheads", "Overhead", [OURS, CUDA_TWIN, POCL], [CUDA_OVER_METAL, SPEED_OVER_POCL]
+)
 
 
 def empty_launch(session: Session, contender: Contender, stack: ExitStack) -> Entry:
