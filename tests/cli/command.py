@@ -15,6 +15,7 @@ TIMEOUT = 120
 # These stand for files in a command line.
 PLACES = {
     "INVERSE_SQRT": ROOT / "examples" / "inverse_sqrt.metal",
+    "CUDA": ROOT / "tests" / "python" / "kernels.cu",
     "KERNELS": ROOT / "tests" / "cli" / "kernels.metal",
 }
 

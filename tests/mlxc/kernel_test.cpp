@@ -95,4 +95,44 @@ TEST_F(MlxKernel, UnfinishedConfigIsRefused) {
   EXPECT_THAT(failure(apply(nullptr)), HasSubstr("source is a null pointer"));
 }
 
+TEST_F(MlxKernel, CudaBodyGetsWholeBlocksSharedMemoryAndItsConfig) {
+  const mlx_vector_string input_names = mlx_vector_string_new_value("x");
+  const mlx_vector_string output_names = mlx_vector_string_new_value("y");
+  const mlx_fast_cuda_kernel kernel = mlx_fast_cuda_kernel_new(
+      "test", input_names, output_names,
+      "extern __shared__ int pair[]; auto i = cg::this_grid().thread_rank();"
+      "pair[threadIdx.x] = x[i]; __syncthreads(); y[i] = pair[1 - threadIdx.x] * N + B * "
+      "sizeof(T);",
+      "", true, 8);
+  const mlx_fast_cuda_kernel_config settings = mlx_fast_cuda_kernel_config_new();
+  const mlx_vector_array inputs = mlx_vector_array_new_value(x);
+  mlx_vector_array outputs = mlx_vector_array_new();
+  const auto run = [&] {
+    return mlx_fast_cuda_kernel_apply(&outputs, kernel, inputs, settings, stream);
+  };
+  EXPECT_THAT(failure(run()), HasSubstr("call mlx_fast_cuda_kernel_config_set_grid"));
+
+  const int size = 5;
+  mlx_fast_cuda_kernel_config_set_grid(settings, 3, 1, 1);
+  mlx_fast_cuda_kernel_config_set_thread_group(settings, 2, 1, 1);
+  mlx_fast_cuda_kernel_config_add_output_arg(settings, &size, 1, MLX_INT32);
+  mlx_fast_cuda_kernel_config_set_init_value(settings, -1);
+  mlx_fast_cuda_kernel_config_add_template_arg_dtype(settings, "T", MLX_BFLOAT16);
+  mlx_fast_cuda_kernel_config_add_template_arg_int(settings, "N", 10);
+  mlx_fast_cuda_kernel_config_add_template_arg_bool(settings, "B", true);
+  ASSERT_EQ(run(), 0);
+  mlx_vector_array_get(&y, outputs, 0);
+  EXPECT_THAT(values<int>(y), ElementsAre(22, 12, 42, 32, -1));
+  bool available = false;
+  mlx_cuda_is_available(&available);
+  EXPECT_TRUE(available);
+
+  mlx_vector_array_free(outputs);
+  mlx_vector_array_free(inputs);
+  mlx_fast_cuda_kernel_config_free(settings);
+  mlx_fast_cuda_kernel_free(kernel);
+  mlx_vector_string_free(output_names);
+  mlx_vector_string_free(input_names);
+}
+
 }  // namespace

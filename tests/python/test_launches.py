@@ -193,3 +193,14 @@ def test_a_wrong_request_names_its_fault(make, message):
 def test_a_compile_error_gives_its_line_in_any_encoding():
     with pytest.raises(cw.CompileError, match=r"^<source>:2:"):
         cw.compile(b"\nkernel void k() { absent; } // \xff")["k"]
+
+
+def test_occupancy_counts_a_group_for_each_worker():
+    scale, workers = kernel("scale"), cw.devices()[-1].compute_units
+    full = cw.Occupancy(groups_per_unit=1, resident_groups=workers, fraction=1)
+    assert (scale.info("cpu").occupancy, scale.info("cpu").registers) == (full, 0)
+    assert scale.occupancy(64, device="cpu").fraction == 0.25
+    assert scale.occupancy(64, shared_bytes=1 << 30, device="cpu").resident_groups == 0
+    for size in (0, 2000, None, 1.5):
+        with pytest.raises(cw.LaunchError, match="group_size"):
+            scale.occupancy(size)
