@@ -83,6 +83,8 @@ struct ClangRun::State {
          at_end = parser->ParseTopLevelDecl(group, imports)) {
       if (group) clang.getASTConsumer().HandleTopLevelDecl(group.get());
     }
+    // A precompiled header would make every later run load all its functions, to check them again.
+    clang.getSema().DeclsToCheckForDeferredDiags.clear();
     clang.getASTConsumer().HandleTranslationUnit(clang.getASTContext());
   }
 
