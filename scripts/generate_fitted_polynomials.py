@@ -128,7 +128,7 @@ FITS = [
         "fine_atanh_tail",
         "(2 atanh(s) - 2s - 2s^3 / 3) / s^5, for x = s^2, with the digits that a power needs",
         lambda z: (2 * odd_tail(mp.atanh)(z) - mp.mpf(2) / 3) / z,
-        both(0, 0.0295),
+        {"double": (0, 0.0295)},
         lambda z, _: 400 * z * z,
     ),
     Fit(

@@ -36,13 +36,13 @@ Exact norm_of(Exact x, Exact y, int xs, int ys) {
 constexpr Formula both_zero = OF(x == 0 && y == 0);
 
 constexpr Function exponential_functions[] = {
-    {"C(exp)(x)", OF(std::exp(x)), 2, 1},           {"C(exp2)(x)", OF(std::exp2(x)), 1, 1},
-    {"C(exp10)(x)", OF(std::pow(10, x)), 1.5, 1},   {"C(expm1)(x)", OF(std::expm1(x)), 1.5, 1.5},
-    {"C(log)(x)", OF(std::log(x)), 1.5, 1},         {"C(log2)(x)", OF(std::log2(x)), 1, 1},
-    {"C(log10)(x)", OF(std::log10(x)), 2.5, 1},     {"C(log1p)(x)", OF(std::log1p(x)), 1, 1},
-    {"C(pow)(x, y)", OF(std::pow(x, y)), 1.5, 1.5}, {"C(sinh)(x)", OF(std::sinh(x)), 2.5, 2},
-    {"C(cosh)(x)", OF(std::cosh(x)), 2.5, 1.5},     {"C(tanh)(x)", OF(std::tanh(x)), 2.5, 1},
-    {"C(asinh)(x)", OF(std::asinh(x)), 3, 2},       {"C(acosh)(x)", OF(std::acosh(x)), 3, 2.5},
+    {"C(exp)(x)", OF(std::exp(x)), 2, 1},         {"C(exp2)(x)", OF(std::exp2(x)), 1, 1},
+    {"C(exp10)(x)", OF(std::pow(10, x)), 1.5, 1}, {"C(expm1)(x)", OF(std::expm1(x)), 1.5, 1.5},
+    {"C(log)(x)", OF(std::log(x)), 1.5, 1},       {"C(log2)(x)", OF(std::log2(x)), 1, 1},
+    {"C(log10)(x)", OF(std::log10(x)), 2.5, 1},   {"C(log1p)(x)", OF(std::log1p(x)), 1, 1},
+    {"C(pow)(x, y)", OF(std::pow(x, y)), 4, 1.5}, {"C(sinh)(x)", OF(std::sinh(x)), 2.5, 2},
+    {"C(cosh)(x)", OF(std::cosh(x)), 2.5, 1.5},   {"C(tanh)(x)", OF(std::tanh(x)), 2.5, 1},
+    {"C(asinh)(x)", OF(std::asinh(x)), 3, 2},     {"C(acosh)(x)", OF(std::acosh(x)), 3, 2.5},
     {"C(atanh)(x)", OF(std::atanh(x)), 3, 2},
 };
 

@@ -9,6 +9,7 @@
 
 #include "compiler/cuda/entry_point.hpp"
 #include "compiler/cuda/kernel_code.hpp"
+#include "compiler/cuda/positions.hpp"
 #include "compiler/front/entry_point.hpp"
 #include "compiler/front/initialisers.hpp"
 #include "compiler/front/parameters.hpp"
@@ -98,6 +99,7 @@ LoweredKernel lower_kernel(ClangRun& clang, clang::FunctionDecl& kernel, const s
   llvm::Function& root = *module.getFunction(generator->GetMangledName(&kernel));
   ir::set_kernel_location(root, interface.signature.location);
   remove_annotations(module);
+  define_positions(module);
   for (llvm::Function& function : module) forget_restrict(function);
 
   const std::vector<llvm::GlobalObject*> used = used_by(root);

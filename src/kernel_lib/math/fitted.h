@@ -27,9 +27,6 @@ __CW_MATH double atanh_tail(double x) {  // x in [0, 0.0295]
 }
 
 // (2 atanh(s) - 2s - 2s^3 / 3) / s^5, for x = s^2, with the digits that a power needs
-__CW_MATH float fine_atanh_tail(float x) {  // x in [0, 0.0295]
-  return polynomial(x, 0.23430814f, 0.28546566f, 0.4000016f);
-}
 __CW_MATH double fine_atanh_tail(double x) {  // x in [0, 0.0295]
   return polynomial(x, 0.13204000988082862, 0.13255960459389834, 0.15386795807267184,
                     0.18181783485223324, 0.2222222253071512, 0.28571428570033514,

@@ -17,10 +17,12 @@ __CW_MATH float unsigned_power(float x, float y) {
   const float s = f * inverse;
   const float s_rest = fma(-s, f, fma(-2.0f, s, f)) * inverse;
   const float square = s * s;
-  const float tail = polynomial(square, 0.43090346f, 0.5767565f, 0.96179825f, 2.0f * log2_e_rest);
+  const float tail =
+      polynomial(square, 0.33648974f, 0.41192728f, 0.5770788f, 0.9617967f, 2.0f * log2_e_rest);
   const float head = fma(s, 2.0f * log2_e, parts.exponent);
   const float head_rest = fma(s, 2.0f * log2_e, parts.exponent - head);
-  const float low = fma(s, tail, fma(s_rest, 2.0f * log2_e, head_rest));
+  const float slope = fma(square, 2.0f * log2_e, 2.0f * log2_e);
+  const float low = fma(s, tail, fma(s_rest, slope, head_rest));
   const float high = choose(x == 0.0f, -infinity, choose(x < infinity, head, x));
 
   // A finite y keeps `y * low` from being NaN, and gives the same result.
@@ -49,7 +51,7 @@ __CW_MATH float fast_unsigned_power(float x, float y) {
   return fast_exp2(within(y, -0x1p126f, 0x1p126f) * fast_log2(x));
 }
 
-// 10 ulp; 2 ulp when the result is between 2^-8 and 2^8.
+// 4 ulp; 2 ulp when the result is between 2^-8 and 2^8.
 __CW_MATH float pow(float x, float y) { return signed_power(unsigned_power(fabs(x), y), x, y); }
 __CW_MATH float powr(float x, float y) { return powr_from(unsigned_power(fabs(x), y), x, y); }
 

@@ -9,14 +9,14 @@ namespace cg = cooperative_groups;
 using In = int;
 using Out = long long;
 
-constexpr unsigned all = ~0u;
+constexpr unsigned everyone = ~0u;
 
 // Lanes that run together name different masks.
 #define PREPARE                                           \
   const cg::thread_block block = cg::this_thread_block(); \
   const auto warp = cg::tiled_partition<32>(block);       \
   const unsigned eight = 0xffu << (threadIdx.x & 24);     \
-  const unsigned alike = __match_any_sync(all, y);        \
+  const unsigned alike = __match_any_sync(everyone, y);   \
   int flag;                                               \
   GROUP
 

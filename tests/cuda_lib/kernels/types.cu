@@ -58,6 +58,8 @@ __global__ void nothing(half* h, volatile half* flag) {
   GIVES(unsigned, min(1, threadIdx.x));
   GIVES(long long, abs(1ll));
   GIVES(int, __shfl_sync(~0u, short(1), 0));
+  GIVES(const uint3, threadIdx);
+  GIVES(const dim3, gridDim);
   GIVES(int, __hadd(1, 2));
   GIVES(half, *h * *h);
   GIVES(half, ::atomicAdd(h, 1.0f));

@@ -69,7 +69,7 @@ __CW_UNARY_AS(sin, __CW_BY_MODE(sin, sin), __cw_math::sin)
 __CW_UNARY_AS(cos, __CW_BY_MODE(cos, cos), __cw_math::cos)
 __CW_UNARY_AS(tan, __CW_BY_MODE(tan, tan), __cw_math::tan)
 __CW_UNARY_AS(tanh, __CW_BY_MODE(tanh, fine_tanh), __cw_math::tanh)
-__CW_BINARY_AS(pow, __CW_BY_MODE(pow, compensated::pow), __cw_math::pow)
+__CW_BINARY_AS(pow, __CW_BY_MODE(pow, pow), __cw_math::pow)
 #undef __CW_BY_MODE
 
 __CW_UNARY(fabs)

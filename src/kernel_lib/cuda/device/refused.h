@@ -44,6 +44,8 @@ __CW_SPACE(Shared, shared)
 __CW_SPACE(Constant, constant)
 __CW_SPACE(GridConstant, grid_constant)
 __CW_SPACE(Local, local)
+__CW_SPACE_QUERY(unsigned, __isCtaShared, const void*)
+__CW_SPACE_QUERY(unsigned, __isClusterShared, const void*)
 #undef __CW_SPACE
 #undef __CW_SPACE_QUERY
 

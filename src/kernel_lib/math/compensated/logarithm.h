@@ -1,4 +1,4 @@
-// Logarithms and powers for float and double, from log(1 + f) = 2 atanh(f / (2 + f)).
+// Logarithms for float and double, from log(1 + f) = 2 atanh(f / (2 + f)).
 #pragma once
 
 #include "math/compensated/exponential.h"
@@ -44,20 +44,6 @@ __CW_MATH Pair<Real> log_pair(Real x, Real doublings = Real(-0.0f)) {
                               parts.exponent + doublings);
 }
 
-// About 11 bits more than Real has, and normalised.
-template <class Real>
-__CW_MATH Pair<Real> fine_log_pair(Real x) {
-  const LogParts<Real> parts = log_parts(x);
-  const Real s = parts.ratio.high;
-  const Pair<Real> square = exact_product(s, s);
-  Pair<Real> series = constant_pair<Real>(0.6666666666666666, 3.700743415417188e-17);
-  series.low = fma(square.high, fine_atanh_tail(square.high), series.low);
-  const Pair<Real> tail = times(times(square, s), normalised(series));
-  const Pair<Real> head = ordered_sum(2 * s, tail.high);
-  const Real low = fma(2 * parts.ratio.low, 1 + square.high, head.low + tail.low);
-  return normalised(plus_doublings<Real>({head.high, low}, parts.exponent));
-}
-
 // `ordinary` if x is positive and finite, else the logarithm of x.
 template <class Real>
 __CW_MATH Real or_special_log(Real ordinary, Real x) {
@@ -87,21 +73,6 @@ __CW_MATH Real shifted_log1p(Real x, Real doublings) {
 template <class Real>
 __CW_MATH Real log1p(Real x) {
   return copysign(shifted_log1p(x, Real(-0.0f)), x);
-}
-
-template <class Real>
-__CW_MATH Real pow(Real x, Real y) {
-  Pair<Real> log = fine_log_pair(fabs(x));
-  log.high = or_special_log(log.high, fabs(x));
-  const Real magnitude = scaled_exp(times(log, y), Real(1));
-
-  const bool whole = trunc(y) == y;
-  Real result = choose((fabs(x) == 1) & (y == y), Real(1), magnitude);
-  result = choose(whole & is_odd(y), copysign(result, x), result);
-  result = choose(!whole & (x < 0) & (x > -infinity), Real(not_a_number), result);
-  result = choose((y == 0) | (x == 1), Real(1), result);
-  // With one of these as a constant, everything else here folds away.
-  return choose(y == 2, x * x, choose(y == 3, x * x * x, result));
 }
 
 }  // namespace __cw_math::compensated

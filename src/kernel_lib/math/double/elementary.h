@@ -42,7 +42,33 @@ __CW_MATH double log10(double x) {
   return compensated::scaled_log<double>(x, {0.4342944819032518, 1.098319650216765e-17});
 }
 __CW_MATH double log1p(double x) { return compensated::log1p(x); }
-__CW_MATH double pow(double x, double y) { return compensated::pow(x, y); }
+
+// About 64 bits, and normalised. For a positive finite x.
+__CW_MATH Pair<double> fine_log_pair(double x) {
+  const compensated::LogParts<double> parts = compensated::log_parts(x);
+  const double s = parts.ratio.high;
+  const Pair<double> square = exact_product(s, s);
+  const Pair<double> series = ordered_sum(
+      0.6666666666666666, fma(square.high, fine_atanh_tail(square.high), 3.700743415417188e-17));
+  const Pair<double> tail = times(times(square, s), series);
+  const Pair<double> head = ordered_sum(2.0 * s, tail.high);
+  const double low = fma(2.0 * parts.ratio.low, 1.0 + square.high, head.low + tail.low);
+  return normalised(compensated::plus_doublings<double>({head.high, low}, parts.exponent));
+}
+
+__CW_MATH double pow(double x, double y) {
+  Pair<double> log = fine_log_pair(fabs(x));
+  log.high = compensated::or_special_log(log.high, fabs(x));
+  const double magnitude = compensated::scaled_exp(times(log, y), 1.0);
+
+  const bool whole = trunc(y) == y;
+  double result = choose((fabs(x) == 1.0) & !is_nan(y), 1.0, magnitude);
+  result = choose(whole & is_odd(y), copysign(result, x), result);
+  result = choose(!whole & (x < 0.0) & is_finite(x), double(not_a_number), result);
+  result = choose((y == 0.0) | (x == 1.0), 1.0, result);
+  // With one of these as a constant, everything else here folds away.
+  return choose(y == 2.0, x * x, choose(y == 3.0, x * x * x, result));
+}
 
 // With E = e^x - 1, sinh(x) = (E + E / (E + 1)) / 2.
 __CW_MATH double sinh(double x) {

@@ -12,7 +12,7 @@ struct LogGamma {
 };
 
 __CW_MATH Pair<double> log_of_pair(Pair<double> x) {
-  const Pair<double> log = compensated::fine_log_pair(fabs(x.high));
+  const Pair<double> log = fine_log_pair(fabs(x.high));
   return {log.high, log.low + x.low / x.high};
 }
 

@@ -97,6 +97,9 @@ class grid_group {
   __CW_NO_GRID_SYNC void sync() const;
   __CW_NO_GRID_SYNC arrival_token barrier_arrive() const;
   __CW_NO_GRID_SYNC void barrier_wait(arrival_token&&) const;
+  __CW_REFUSED(
+      "a grid as a thread_group is not supported, as it cannot synchronise; pass a grid_group")
+  operator thread_group() const;
   // Whether the grid can synchronise.
   bool is_valid() const { return false; }
 

@@ -139,6 +139,8 @@ template <unsigned Size, class Parent>
 class thread_block_tile : public thread_block_tile<Size, void> {
  public:
   using thread_block_tile<Size, void>::thread_block_tile;
+  static unsigned meta_group_rank() { return Parent::thread_rank() / Size; }
+  static constexpr unsigned meta_group_size() { return (Parent::size() + Size - 1) / Size; }
 };
 
 template <unsigned Size, class Parent>

@@ -16,8 +16,8 @@ struct alignas(2) __CW_TYPE() {
   constexpr explicit __CW_TYPE()(__CW_NATIVE x) : __value(x) {}
   constexpr __CW_TYPE()(__Raw raw) : __value(__cw::bit_cast<__CW_NATIVE>(raw.x)) {}
   constexpr __CW_TYPE()(float x) : __value(__CW_NATIVE(x)) {}
-  template <class Number,
-            class = __cw::enable_if<__is_integral(Number) || __is_same(Number, double)>>
+  template <class Number, class = __cw::enable_if<__is_integral(Number) || __is_enum(Number) ||
+                                                  __is_same(Number, double)>>
   __CW_TYPE()(Number x) : __value(__cw::narrowed<__CW_NATIVE>(+x)) {}
   explicit __CW_TYPE()(__CW_OTHER x);
 
