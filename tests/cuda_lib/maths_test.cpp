@@ -71,7 +71,7 @@ constexpr Function special_functions[] = {
     {"C(lgamma)(x)", OF(std::lgamma(x)), 1, 2, OF(x > -23 && x < -2 && abs(std::lgamma(x)) < 1)},
 };
 
-constexpr Function algebraic_functions[] = {
+const Function algebraic_functions[] = {
     {"C(sqrt)(x)", OF(std::sqrt(x)), 0.5, 0.5},
     {"C(rsqrt)(x)", OF(1 / std::sqrt(x)), test::on_cpu() ? 1.5 : 2, 1.5},
     {"C(cbrt)(x)", OF(std::cbrt(x)), 1, 1},
