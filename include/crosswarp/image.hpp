@@ -41,6 +41,8 @@ struct Options {
 
   /// Called about every 20 ms. If it throws, the work stops. Both run on the calling thread.
   std::function<void()> poll{};
+
+  std::function<void(std::string_view)> print{};  ///< As in `LaunchOptions`.
 };
 
 /// The expression sees `pixel` and `at(dx, dy)`, float4 RGBA from 0 to 1, and the ints `x`, `y`,

@@ -92,6 +92,8 @@ def _source(expression: object) -> str:
 
 
 def _file_or_array(what: str, image: object) -> object:
+    if isinstance(image, list | tuple):
+        _checks.refuse(what, "a file's name or an array", image)
     if not isinstance(image, str | bytes | os.PathLike):
         return image
     _prefer_own_libvips()

@@ -6,7 +6,7 @@
 
 #include "crosswarp/image.hpp"
 #include "image/vips/library.hpp"
-#include "python/borrowed_arrays.hpp"
+#include "python/inputs.hpp"
 
 namespace crosswarp::python {
 namespace {
@@ -17,25 +17,11 @@ std::filesystem::path path_of(const nb::bytes& name) {
   return std::string(name.c_str(), name.size());
 }
 
-/// A file's name, which comes as bytes, or an array of any library.
-class GivenImage {
- public:
-  GivenImage(nb::handle object, std::string_view role) {
-    if (nb::isinstance<nb::bytes>(object)) {
-      image = path_of(nb::borrow<nb::bytes>(object));
-      return;
-    }
-    const Subject subject{"", "argument", role};
-    borrowed = borrow_array(object, subject);
-    if (!borrowed.array || borrowed.record_bytes != 0) {
-      subject.refuse("a file's name or an array of numbers", object);
-    }
-    image = *borrowed.array;
-  }
-
-  image::Image image;
-  BorrowedArray borrowed{nb::none(), {}, nb::none(), nb::none(), nb::none()};
-};
+/// A file's name comes as bytes.
+image::Image image_of(nb::handle object, Inputs& arrays, const Subject& subject) {
+  if (nb::isinstance<nb::bytes>(object)) return path_of(nb::borrow<nb::bytes>(object));
+  return arrays.convert(object, subject);
+}
 
 image::Options options_of(const nb::dict& given) {
   const auto text = [&](const char* name) { return nb::cast<std::string>(given[name]); };
@@ -54,31 +40,31 @@ image::Options options_of(const nb::dict& given) {
 /// Gives the new array if there is no `output`, else None.
 nb::object process(nb::handle input, nb::handle output, const std::string& expression,
                    nb::handle progress, const nb::dict& given) {
-  const GivenImage source(input, "input");
-  std::optional<GivenImage> destination;
-  if (!output.is_none()) destination.emplace(output, "output");
+  const Subject input_subject{"", "argument", "input"}, output_subject{"", "argument", "output"};
+  Inputs arrays;
+  const image::Image source = image_of(input, arrays, input_subject);
+  std::optional<image::Image> destination;
+  if (!output.is_none()) destination = image_of(output, arrays, output_subject);
   image::Options options = options_of(given);
   std::optional<Array> result;
   {
     ReleasedGil released;
     options.poll = released.signal_poll();
+    options.print = released.printer();
     if (!progress.is_none()) {
       options.progress = [&](double share) {
         released.with_gil([&] { call(progress, {nb::float_(share)}); });
       };
     }
     if (destination) {
-      image::process(source.image, destination->image, expression, options);
+      image::process(source, *destination, expression, options);
     } else {
-      result = image::processed(source.image, expression, options);
+      result = image::processed(source, expression, options);
     }
   }
-  if (destination) {
-    if (!destination->borrowed.after_write.is_none()) call(destination->borrowed.after_write);
-    return nb::none();
-  }
-  nb::object own = nb::cast(std::move(*result));
-  return source.borrowed.library.is_none() ? own : call(source.borrowed.library, {own});
+  if (result) return arrays.result(std::move(*result), output_subject);
+  if (std::holds_alternative<Array>(*destination)) arrays.note_written(output, output_subject);
+  return nb::none();
 }
 
 }  // namespace

@@ -72,3 +72,10 @@ def test_mlx_is_timed_with_and_without_the_patch(tmp_path):
     assert run.returncode == 0, run.stderr
     (row,) = json.loads(file.read_text())["rows"]
     assert set(row["seconds"]) == {"ours_mlx", "mlx"}
+
+
+def test_an_image_is_timed_beside_libvips_with_its_peak_memory():
+    run = bench("jpeg_box", "--rounds", "1", "--only", "ours,libvips")
+    assert run.returncode == 0, run.stderr
+    assert run.stdout.count(" MiB |") == 2
+    assert "JPEG blur, speed over libvips" in run.stdout

@@ -29,6 +29,14 @@ def smooth(height, width, mode="RGB"):
     return coarse.resize((width, height), Image.Resampling.BICUBIC).convert(mode)
 
 
+def write_large_progressive_jpeg(name, mode="RGB", **options):
+    """Too large to be held whole. It has flat parts and noisy ones, and ends inside its blocks."""
+    image = Image.new(mode, (2403, 2407 if mode == "RGB" else 7011), "grey")
+    image.paste(smooth(500, 700, mode))
+    image.paste(Image.fromarray(noise(300, 300, 3)), (image.width - 300, image.height - 300))
+    image.save(name, "JPEG", progressive=True, **options)
+
+
 def pixels_of(file, mode=None):
     with Image.open(file) as image:
         return np.asarray(image.convert(mode) if mode else image)

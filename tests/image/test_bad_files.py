@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.image.pictures import noise, smooth, write_png
+from tests.image.pictures import noise, smooth, write_large_progressive_jpeg, write_png
 
 
 @pytest.fixture
@@ -49,6 +49,15 @@ def test_a_corrupt_file_is_an_error_even_in_its_last_rows(refusal, kind):
     whole = bytes_of(kind)
     for place in (len(whole) // 2, len(whole) - (300 if kind == "tif" else 50)):
         Path("in").write_bytes(whole[:place] + b"\xff\xd3" * 4 + whole[place + 8 :])
+        assert "'in' is a truncated, corrupt or unsupported" in refusal("in")
+
+
+def test_damage_to_a_large_progressive_jpeg_is_an_error(refusal):
+    write_large_progressive_jpeg("whole.jpg")
+    whole = Path("whole.jpg").read_bytes()
+    start, end = whole[: len(whole) // 2], whole[len(whole) // 2 :]
+    for damaged in (start, start + b"\xff\xd9", start + end[100:], start + bytes(100) + end):
+        Path("in").write_bytes(damaged)
         assert "'in' is a truncated, corrupt or unsupported" in refusal("in")
 
 

@@ -126,7 +126,7 @@ def test_a_wrong_expression_is_a_compile_error(expression, message):
         ([noise(4, 4, 5)], {}, r"but has \(4, 4, 5\)"),
         ([noise(4)], {}, r"but has \(4\)"),
         ([RGB.astype(np.int64)], {}, "but holds int64"),
-        ([[[1]]], {}, "'input' expects a file's name or an array"),
+        ([[[1]]], {}, "input expects a file's name or an array"),
         ([RGB, noise(9, 100, 3)], {}, "the output is 100 x 9"),
         ([RGB, np.broadcast_to(RGB, RGB.shape)], {}, "read-only"),
         ([RGB], {"radius": -1}, "radius must be from 0 to 10000, but is -1"),

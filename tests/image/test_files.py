@@ -77,6 +77,20 @@ def test_a_file_is_decoded_as_by_pillow(process, name, mode, options):
     assert distance(pixels_of("out.png", "RGB"), pixels_of(name, "RGB")) <= 1
 
 
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [
+        ("RGB", {"subsampling": "4:2:0"}),
+        ("RGB", {"subsampling": "4:2:2", "restart_marker_blocks": 7}),
+        ("RGB", {"subsampling": "4:4:4", "quality": 100}),
+        ("L", {"restart_marker_rows": 1}),
+    ],
+)
+def test_a_large_progressive_jpeg_is_decoded_exactly(tmp_path, mode, options):
+    pictures.write_large_progressive_jpeg(file := tmp_path / "in.jpg", mode, **options)
+    assert np.array_equal(cw.image.process(file, "pixel"), pixels_of(file))
+
+
 def test_a_harmless_flaw_in_a_jpegs_header_is_let_pass(process):
     smooth(50, 70).save("in.jpg")
     Path("flawed.jpg").write_bytes(Path("in.jpg").read_bytes().replace(b"\xff\xdb", b"..\xff\xdb"))

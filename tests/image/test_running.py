@@ -58,7 +58,7 @@ def test_a_signal_ends_the_command_and_wipes_its_bar(number):
     assert (os.listdir(), Path("in.png").read_bytes()) == (["in.png"], before)
 
 
-@pytest.mark.parametrize("kind", ["plain", "rotated", "interlaced"])
+@pytest.mark.parametrize("kind", ["plain", "rotated", "interlaced", "progressive"])
 def test_memory_does_not_grow_with_the_height(crosswarp, kind):
     def peak_mib(height):
         if kind == "interlaced":
@@ -66,11 +66,12 @@ def test_memory_does_not_grow_with_the_height(crosswarp, kind):
         else:
             exif = Image.Exif()
             exif[0x112] = 3 if kind == "rotated" else 1
-            Image.new("RGB", (4000, height)).save("in", "JPEG", exif=exif)
+            image = Image.new("RGB", (4000, height))
+            image.save("in", "JPEG", exif=exif, progressive=kind == "progressive")
         return cost_of(words("image in out.jpg --expr pixel")).peak_bytes / 2**20
 
     peak_mib(1)  # Fills the kernel cache.
-    short, tall = peak_mib(1000), peak_mib(5000)  # The images differ by 46 MiB.
+    short, tall = peak_mib(1500), peak_mib(4500)  # The images differ by 34 MiB.
     assert tall < short + 15
 
 

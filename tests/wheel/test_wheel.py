@@ -1,5 +1,6 @@
 """The wheel that `./dev test` makes works alone, in a new environment outside the checkout."""
 
+import importlib.metadata
 import io
 import os
 import platform
@@ -73,6 +74,26 @@ def test_the_command_runs_a_kernel(run):
     line = shlex.split("scale=1,4,16 n=3 --total-threads 3 --print scale")
     printed = run("crosswarp", "run", EXAMPLES / "inverse_sqrt.metal", *line)
     assert printed == "scale = 1, 0.5, 0.25\n"
+
+
+def test_the_image_extra_serves_python_and_the_command(run, environment, wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
+        assert re.search(rb'Requires-Dist: pyvips-binary.*extra == "image"', archive.read(name))
+    # As pip would install it, but with no network. Here the system's libvips would serve too, so
+    # the test looks at which one is loaded.
+    (packages,) = environment.glob("lib/*/site-packages")
+    extra = importlib.metadata.distribution("pyvips-binary")
+    for part in ("_libvips.abi3.so", "pyvips_binary.libs"):
+        (packages / part).symlink_to(extra.locate_file(part))
+    program = """import os, crosswarp as cw
+from subprocess import STDOUT, check_output
+cw.image.process(memoryview(b"ab").cast("B", (1, 2)), "in.png", "pixel")
+command = ["crosswarp", "image", "in.png", "out.tif", "--expr", "1 - pixel"]
+log = check_output(command, env=os.environ | {"LD_DEBUG": "files"}, stderr=STDOUT)
+print(cw.image.process("out.tif", "pixel").tolist())
+print(b"pyvips_binary.libs" in log, "pyvips_binary.libs" in open("/proc/self/maps").read())"""
+    assert run("python", "-c", program) == "[[158, 157]]\nTrue True\n"
 
 
 def test_the_command_keeps_its_exit_status(run):

@@ -4,10 +4,14 @@
 
 #include "image/files/orientation.hpp"
 #include "image/files/png.hpp"
+#include "image/jpeg/sequential.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::image {
 namespace {
+
+// Up to this, libjpeg may hold a progressive image whole, which is faster.
+constexpr std::uint64_t max_coefficient_bytes = 32 << 20;
 
 int pages_in(const Decoder& decoder) {
   return vips::integer_field(decoder.header(), "n-pages").value_or(1);
@@ -47,6 +51,9 @@ InputFile::InputFile(const std::filesystem::path& path, const Options& options)
     }
   }
   check_page(options.page, pages);
+  if (format_ == Format::jpeg && whole_image_bytes() > max_coefficient_bytes) {
+    progression_ = jpeg::read_progression(file_);
+  }
   const bool has_palette = vips::integer_field(header(), "palette").has_value();
   if (layout_.channels == 1 && bits < 8 && !has_palette) layout_.grey_bits = bits;
   const int orientation = vips::integer_field(header(), "orientation").value_or(1);
@@ -70,7 +77,7 @@ void InputFile::check_page(std::optional<int> page, std::uint32_t pages) const {
 
 std::uint64_t InputFile::whole_image_bytes() const {
   if (format_ == Format::webp) return file_.size() + layout_.pixels() * 12;
-  if (vips::integer_field(header(), "jpeg-multiscan").value_or(0) == 0) return 0;
+  if (progression_ || vips::integer_field(header(), "jpeg-multiscan").value_or(0) == 0) return 0;
   return layout_.pixels() * layout_.channels * sizeof(std::int16_t);
 }
 
@@ -83,7 +90,9 @@ std::unique_ptr<RowSource> InputFile::open_rows(const std::filesystem::path& scr
   if (is_interlaced_png_) {
     stored = deinterlace(file, stored_layout, scratch());
   } else {
-    auto decoder = std::make_unique<Decoder>(file, file.description(), format_, page_);
+    FileRange sequential = progression_ ? scratch() : file;
+    if (progression_) jpeg::write_as_sequential(file, *progression_, sequential);
+    auto decoder = std::make_unique<Decoder>(sequential, file.description(), format_, page_);
     if (decoder->layout() != stored_layout) {
       fail<Error>("{} changed while it was being read", file.description());
     }

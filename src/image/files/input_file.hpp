@@ -7,6 +7,7 @@
 #include "crosswarp/image.hpp"
 #include "image/files/file_range.hpp"
 #include "image/files/format.hpp"
+#include "image/jpeg/scans.hpp"
 #include "image/layout.hpp"
 #include "image/vips/decoder.hpp"
 
@@ -40,6 +41,7 @@ class InputFile {
   Layout layout_;
   int orientation_ = 1;
   bool is_interlaced_png_ = false;
+  std::optional<jpeg::Progression> progression_;  ///< If it is to be rewritten as sequential.
 };
 
 }  // namespace crosswarp::image

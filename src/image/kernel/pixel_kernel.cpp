@@ -165,7 +165,8 @@ bool PixelKernel::run(const Rows& input, const Rows& output) const {
           {.groups = Size3((output_.width - 1) / tile_.width + 1, (rows - 1) / tile_.rows + 1),
            .group_size = group_size,
            .device = options_.device,
-           .poll = options_.poll});
+           .poll = options_.poll,
+           .print = options_.print});
   if (findings[bad_offset] != 0) report_offset(findings[bad_offset], options_.radius);
   if (findings[has_fractional_offset] != 0) {
     fail<KernelFault>(

@@ -38,11 +38,9 @@ struct Region {
   X(format_uint8, VIPS_FORMAT_UCHAR, 0)                          \
   X(format_uint16, VIPS_FORMAT_USHORT, 2)                        \
   X(format_float32, VIPS_FORMAT_FLOAT, 6)                        \
-  X(format_float64, VIPS_FORMAT_DOUBLE, 8)                       \
   X(space_grey, VIPS_INTERPRETATION_B_W, 1)                      \
   X(space_lab, VIPS_INTERPRETATION_LAB, 13)                      \
   X(space_cmyk, VIPS_INTERPRETATION_CMYK, 15)                    \
-  X(space_packed_lab, VIPS_INTERPRETATION_LABQ, 16)              \
   X(space_short_lab, VIPS_INTERPRETATION_LABS, 21)               \
   X(space_rgb, VIPS_INTERPRETATION_sRGB, 22)                     \
   X(space_rgb16, VIPS_INTERPRETATION_RGB16, 25)                  \

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <initializer_list>
 
+#include "image/jpeg/scans.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::image {
@@ -19,12 +20,6 @@ bool mentions(std::string_view message, std::initializer_list<std::string_view> 
       phrases, [&](std::string_view phrase) { return message.find(phrase) != message.npos; });
 }
 
-// libjpeg warns of these flaws in a header, which cameras write, and then decodes every pixel.
-bool is_harmless(std::string_view warning) {
-  return mentions(warning, {"Invalid SOS parameters", "unknown JFIF revision",
-                            "extraneous bytes before marker", "Unknown Adobe color transform"});
-}
-
 // For these, codecs make up pixels and only warn.
 bool means_wrong_pixels(std::string_view warning) {
   return mentions(warning, {"Corrupt JPEG data", "Premature", "read gave", "incorrect data check",
@@ -34,7 +29,11 @@ bool means_wrong_pixels(std::string_view warning) {
 }  // namespace
 
 Decoder::Decoder(const FileRange& file, std::string description, Format format, int page)
-    : connection_(file), description_(std::move(description)), format_(format), page_(page) {
+    : file_(file),
+      connection_(file),
+      description_(std::move(description)),
+      format_(format),
+      page_(page) {
   // libjpeg only warns of corrupt data, while libtiff warns of any tag that it does not know.
   open(format == Format::jpeg ? vips::fail_on_warning : vips::fail_on_error);
 }
@@ -64,12 +63,9 @@ void Decoder::convert_to_kernel_layout() {
   if (space() == vips::space_cmyk && vips::blob_field(header(), "icc-profile-data")) {
     apply("icc_transform", header(), "srgb", "embedded", 1, "input_profile", "cmyk", "depth",
           sample() == vips::format_uint8 ? 8 : 16);
-  } else if (space() == vips::space_packed_lab) {
-    apply("colourspace", header(), vips::space_rgb);
   } else if (space() == vips::space_lab || space() == vips::space_short_lab) {
     apply("colourspace", header(), vips::space_rgb16);
   }
-  if (sample() == vips::format_float64) apply("cast", header(), vips::format_float32);
 
   layout_ = {.width = api().vips_image_get_width(header()),
              .height = api().vips_image_get_height(header()),
@@ -91,6 +87,13 @@ void Decoder::convert_to_kernel_layout() {
   }
 }
 
+// libjpeg warns of these flaws in a header, which cameras write, and then decodes every pixel.
+bool Decoder::is_harmless(std::string_view warning) const {
+  if (mentions(warning, {"extraneous bytes"})) return jpeg::has_gap_in_header(file_);
+  return mentions(warning, {"Invalid SOS parameters", "unknown JFIF revision",
+                            "Unknown Adobe color transform"});
+}
+
 void Decoder::report(const std::string& cause) const {
   connection_.check();
   report_damage(description_, format_, cause);
@@ -98,7 +101,7 @@ void Decoder::report(const std::string& cause) const {
 
 void Decoder::check_warnings() const {
   const std::vector<std::string> warnings = vips::take_warnings();
-  if (std::ranges::any_of(warnings, is_harmless)) return;
+  if (std::ranges::any_of(warnings, [this](const auto& text) { return is_harmless(text); })) return;
   // The count of libjpeg's warnings comes first, then their text.
   if (std::ranges::any_of(warnings, means_wrong_pixels)) report(warnings.back());
 }

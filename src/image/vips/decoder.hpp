@@ -28,6 +28,7 @@ class Decoder final : public RowSource {
   void open(int fail_on);
   void convert_to_kernel_layout();
   void decode(const vips::Rect& area);
+  bool is_harmless(std::string_view warning) const;
   void check_warnings() const;
   [[noreturn]] void report(const std::string& cause) const;
 
@@ -35,6 +36,7 @@ class Decoder final : public RowSource {
   void apply(const char* operation, void* input, Arguments... arguments);
 
   vips::Session session_;
+  FileRange file_;
   vips::Connection connection_;
   std::string description_;
   Format format_;

@@ -40,8 +40,11 @@ Library& library() {
 thread_local std::vector<std::string> warnings;
 
 void keep_warning(const char*, int, const char* message, void*) {
-  // The first explains a failure. libtiff may give one for each strip.
-  if (warnings.size() < 64) warnings.emplace_back(message);
+  // libtiff may give one for each strip, and libvips's own cache only repeats that something
+  // failed.
+  if (warnings.size() < 64 && !std::string_view(message).starts_with("error in tile")) {
+    warnings.emplace_back(message);
+  }
 }
 
 Api load(const std::string& file) {
@@ -63,7 +66,12 @@ Api load(const std::string& file) {
   if (version < std::pair(8, 14)) {
     fail<Error>("'{}' is libvips {}.{}\n{}", file, version.first, version.second, remedy);
   }
-  if (loaded.vips_init("crosswarp") != 0) fail<Error>("'{}' did not start\n{}", file, remedy);
+  // It warns of plug-ins that fail to load, all of which are for other formats.
+  const unsigned handler =
+      loaded.g_log_set_handler(log_domain, log_warnings, keep_warning, nullptr);
+  const int status = loaded.vips_init("crosswarp");
+  loaded.g_log_remove_handler(log_domain, handler);
+  if (status != 0) fail<Error>("'{}' did not start\n{}", file, remedy);
   return loaded;
 }
 
