@@ -12,27 +12,28 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from bench.harness.contenders import LIBVIPS, OURS, PILLOW, Contender, Session
+from bench.harness.contenders import LIBVIPS, PILLOW, Contender, Session
 from bench.harness.job import BenchError
 from bench.harness.rows import Entry, Ratio, Row, Table
 from bench.harness.whole_process import Cost, cost_of
 from bench.workloads.images import with_pillow
 from bench.workloads.images.with_pillow import COMPRESSION, JOBS, QUALITY
 
-SPEED_OVER_LIBVIPS = Ratio("Speed over libvips", LIBVIPS, OURS)
-SPEED_OVER_PILLOW = Ratio("Speed over Pillow", PILLOW, OURS)
+COMMAND = Contender("ours_command", "Crosswarp", "../bin/crosswarp")
+SPEED_OVER_LIBVIPS = Ratio("Speed over libvips", LIBVIPS, COMMAND)
+SPEED_OVER_PILLOW = Ratio("Speed over Pillow", PILLOW, COMMAND)
 IMAGES = Table(
     "images",
     "Image of 7000²",
-    [OURS, LIBVIPS, PILLOW],
+    [COMMAND, LIBVIPS, PILLOW],
     [SPEED_OVER_LIBVIPS, SPEED_OVER_PILLOW],
     shows_settings=True,
 )
 # As tall as a JPEG can be. Pillow and NumPy would need over 10 GiB.
-TALL = Table("tall", "Taller image", [OURS, LIBVIPS], [SPEED_OVER_LIBVIPS], shows_settings=True)
+TALL = Table("tall", "Taller image", [COMMAND, LIBVIPS], [SPEED_OVER_LIBVIPS], shows_settings=True)
 
 SIDE = 7000
-SECONDS_FOR_EACH = 2.5
+SECONDS_FOR_EACH = 2
 EXPRESSIONS = {
     "gain": "pixel * 1.1 - 0.05",
     "formula": "mix(dot(pixel.rgb, float3(0.299, 0.587, 0.114)), pixel.rgb, 1.4) * 1.1 - 0.05",
@@ -87,12 +88,13 @@ def command_for(
     is_png = output.suffix == ".png"
     if contender == PILLOW:
         return [sys.executable, "-P", with_pillow.__file__, job, source, output]
+    program = session.build / "bench" / contender.program
     if contender == LIBVIPS:
         options = f"[compression={COMPRESSION}]" if is_png else f"[Q={QUALITY}]"
-        return [session.build / "bench" / LIBVIPS.program, job, source, f"{output}{options}"]
+        return [program, job, source, f"{output}{options}"]
     option = f"--compression={COMPRESSION}" if is_png else f"--quality={QUALITY}"
     expression = [f"--expr={EXPRESSIONS[job]}", f"--radius={int(job == 'blur')}", "--device=cpu"]
-    return [session.build / "bin/crosswarp", "image", source, output, *expression, option]
+    return [program, "image", source, output, *expression, option]
 
 
 def last_rows(file: Path, is_tall: bool) -> Image.Image:
@@ -120,7 +122,7 @@ def check(case: Case, source: Path, output: Path) -> None:
 def enter(case: Case, session: Session, contender: Contender, stack: ExitStack) -> Entry:
     source, output = input_file(session, case), session.scratch / f"output{case.extension}"
     stack.callback(output.unlink, missing_ok=True)
-    if contender == OURS:  # Fills the kernel cache.
+    if contender == COMMAND:  # Fills the kernel cache.
         Image.new("RGB", (8, 8)).save(output)
         run(session, command_for(session, contender, case.job, output, output))
 

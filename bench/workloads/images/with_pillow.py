@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 QUALITY = 85
-COMPRESSION = 6
+COMPRESSION = 3  # At the default, 6, Pillow takes half a minute over the rows that it has filtered.
 
 
 def gain(image: Image.Image) -> Image.Image:
