@@ -1,12 +1,13 @@
 """Operators on arrays, which build one fused kernel."""
 
 import math
-import numbers
 import sys
 from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from crosswarp import _core
+from crosswarp._dtypes import imported
 from crosswarp._errors import LaunchError
 
 _Binary = Callable[[Any, object], "Expression"]
@@ -37,16 +38,17 @@ def step(function: str, *arguments: object) -> "Expression":
 
 def _first_array(arguments: Sequence[object]) -> object:
     for argument in arguments:
-        array = argument._like if isinstance(argument, Expression) else argument
-        if array is not None and not _is_plain(array):
-            return array
+        if isinstance(argument, Expression):
+            if argument._like is not None:
+                return argument._like
+        elif type(argument) is _core.Array or not _is_plain(argument):
+            return argument
     return None
 
 
 def _is_plain(value: object) -> bool:
     """Whether it is a number or a list, which belongs to no library."""
-    generic = getattr(sys.modules.get("numpy"), "generic", ())
-    return isinstance(value, (numbers.Number, list, tuple, generic))
+    return isinstance(value, (int, float, list, tuple, imported("numpy", "generic"), Number))
 
 
 def _is_operand(value: object) -> bool:

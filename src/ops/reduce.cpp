@@ -86,7 +86,11 @@ class Reducing {
     }
     choose_lanes();
     if (kept.empty()) kept.push_back({1, Strides(tracks_)});
-    if (reduced.empty()) reduced.push_back({1, Strides(tracks_, 1)});
+    if (reduced.empty()) {
+      // One element takes the kernel for contiguous arrays.
+      reduced.push_back({1, Strides(tracks_ - 2, 1)});
+      reduced[0].strides.resize(tracks_);
+    }
   }
 
   Axes kept;

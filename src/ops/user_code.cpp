@@ -17,11 +17,11 @@ std::size_t length_until(std::string_view text, std::string_view end, std::size_
   return found == text.npos ? text.size() : found + end.size();
 }
 
-/// Of the space, comment or preprocessor line that the text starts with, if any.
+/// Of the space, comment or line splice that the text starts with, if any.
 std::size_t skipped_length(std::string_view text) {
-  if (text.starts_with("//") || text.starts_with('#')) return length_until(text, "\n", 0);
+  if (text.starts_with("//") || text.starts_with('\\')) return length_until(text, "\n", 0);
   if (text.starts_with("/*")) return length_until(text, "*/", 2);
-  return std::min(text.find_first_not_of(" \t\r\n\f\v"), text.size());
+  return std::string_view(" \t\r\n\f\v").find(text[0]) == text.npos ? 0 : 1;
 }
 
 Token first_token(std::string_view text) {
@@ -80,9 +80,14 @@ std::size_t after_group(Tokens tokens, std::size_t at) {
 }
 
 UserCode::UserCode(std::string_view text) : text_(text) {
-  while (!text.empty()) {
+  for (bool is_in_macro = false; !text.empty();) {
     std::size_t length = skipped_length(text);
-    if (length == 0) length = tokens_.emplace_back(first_token(text)).text.size();
+    is_in_macro |= text[0] == '#';
+    if (length == 0) {
+      length = (is_in_macro ? macro_tokens_ : tokens_).emplace_back(first_token(text)).text.size();
+    } else if (text[0] != '\\' && text[length - 1] == '\n') {
+      is_in_macro = false;
+    }
     text.remove_prefix(length);
   }
   if (std::ranges::all_of(tokens_, [](const Token& token) { return token.text == ";"; })) {
@@ -91,7 +96,9 @@ UserCode::UserCode(std::string_view text) : text_(text) {
 }
 
 bool UserCode::mentions(std::string_view name) const {
-  return std::ranges::find(tokens_, name, &Token::text) != tokens_.end();
+  return std::ranges::count(tokens_, name, &Token::text) +
+             std::ranges::count(macro_tokens_, name, &Token::text) >
+         0;
 }
 
 bool UserCode::calls(std::string_view name) const {

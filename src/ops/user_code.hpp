@@ -34,6 +34,10 @@ class CROSSWARP_API UserCode {
   /// Without comments and preprocessor lines.
   Tokens tokens() const { return tokens_; }
 
+  /// Those of the preprocessor lines.
+  Tokens macro_tokens() const { return macro_tokens_; }
+
+  /// In a macro too.
   bool mentions(std::string_view name) const;
   bool calls(std::string_view name) const;
 
@@ -69,6 +73,7 @@ class CROSSWARP_API UserCode {
 
   std::string_view text_;
   std::vector<Token> tokens_;
+  std::vector<Token> macro_tokens_;
 };
 
 /// Throws LaunchError, starting with `operation`, unless the names are distinct identifiers that

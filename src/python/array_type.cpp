@@ -61,10 +61,14 @@ nb::object to_dlpack(nb::pointer_and_handle<Array> self, nb::handle keeper,
   }
   const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
   const auto [type, index] = dlpack_device_of(array);
-  const nb::object exported =
-      nb::cast(nb::ndarray<nb::array_api>(array.data(), shape.size(), shape.data(), owner, nullptr,
-                                          exchange_of(array.dtype()).dlpack(), type, index),
-               nb::rv_policy::reference);
+  const auto export_as = [&]<class... Access>(int device_type, int device_index) {
+    return nb::cast(nb::ndarray<nb::array_api, Access...>(
+                        array.data(), shape.size(), shape.data(), owner, array.strides().data(),
+                        exchange_of(array.dtype()).dlpack(), device_type, device_index),
+                    nb::rv_policy::reference);
+  };
+  const nb::object exported = array.is_read_only() ? export_as.operator()<nb::ro>(type, index)
+                                                   : export_as.operator()<>(type, index);
   return exported.attr("__dlpack__")(**options);
 }
 
@@ -85,7 +89,13 @@ int get_buffer(PyObject* self, Py_buffer* view, int flags) {
   if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && array.ndim() > 1) {
     return refuse_buffer(view, "the array is in row-major order");
   }
-  if (PyBuffer_FillInfo(view, self, array.data(), array.nbytes(), 0, flags) != 0) return -1;
+  constexpr int contiguous =
+      (PyBUF_C_CONTIGUOUS | PyBUF_F_CONTIGUOUS | PyBUF_ANY_CONTIGUOUS) & ~PyBUF_STRIDES;
+  if (!array.is_row_contiguous() && (flags & (contiguous | PyBUF_STRIDES)) != PyBUF_STRIDES) {
+    return refuse_buffer(view, "the array is not contiguous");
+  }
+  if (PyBuffer_FillInfo(view, self, array.data(), array.nbytes(), array.is_read_only(), flags) != 0)
+    return -1;
   if ((flags & PyBUF_ND) == 0) return 0;
   const std::size_t ndim = array.ndim();
   auto* layout = PyMem_New(Py_ssize_t, 2 * ndim + 1);
@@ -112,9 +122,11 @@ Array view_as(const Array& array, std::string_view dtype_name) {
   if (size_of(dtype) != size_of(array.dtype())) {
     fail("{} and {} differ in size", dtype_name, name_of(array.dtype()));
   }
-  return Array::view(
-      array.data(), array.shape(), dtype,
-      {.owner = std::make_shared<Array>(array), .device = std::string(array.device())});
+  return Array::view(array.data(), array.shape(), dtype,
+                     {.strides = array.strides(),
+                      .owner = std::make_shared<Array>(array),
+                      .read_only = array.is_read_only(),
+                      .device = std::string(array.device())});
 }
 
 void assign_bytes(const Array& array, const nb::bytes& bytes) {
@@ -151,8 +163,9 @@ void add_array_type(nb::module_& module) {
       {Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)},
       {Py_bf_releasebuffer, reinterpret_cast<void*>(release_buffer)},
       {}};
-  nb::class_<Array>(module, "Array", nb::type_slots(slots), nb::is_final(),
-                    "A kernel's result. Other libraries take it through DLPack, without a copy.")
+  nb::class_<Array>(
+      module, "Array", nb::type_slots(slots), nb::is_final(),
+      "An array whose operators are lazy. Other libraries take it through DLPack, without a copy.")
       .def_prop_ro("shape", [](const Array& array) { return tuple_of(array.shape()); })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.dtype()); })
       .def_prop_ro("device", &Array::device)
@@ -175,8 +188,9 @@ void add_array_type(nb::module_& module) {
   module.def("view_as", view_as);
   module.def("assign_bytes", assign_bytes);
   module.def("from_bytes", from_bytes);
-  module.def("to_bytes",
-             [](const Array& array) { return nb::bytes(on_host(array).data(), array.nbytes()); });
+  module.def("to_bytes", [](const Array& array) {
+    return nb::bytes(on_host(array).reshape(array.shape()).data(), array.nbytes());
+  });
   module.def("convert", [](const Array& array, std::string_view dtype) {
     return array.astype(dtype_named(dtype));
   });

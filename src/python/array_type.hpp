@@ -1,4 +1,4 @@
-// cw.Array: a result that belongs to no other library. It is always row-contiguous and writable.
+// cw.Array: a result that belongs to no other library, or `asarray`'s view of one's array.
 #pragma once
 
 #include <nanobind/ndarray.h>

@@ -6,10 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "python/borrowed_arrays.hpp"
-#include "python/numpy.hpp"
+#include "python/inputs.hpp"
 #include "python/values.hpp"
-#include "runtime/arrays/transfer.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::python {
@@ -90,76 +88,6 @@ void read_template(nb::handle pairs, std::string_view kernel, BodyCall& call) {
         name, template_value(pair[1], {kernel, "template argument", name}));
   }
 }
-
-/// Converts a call's inputs, and gives its results the kind of the first array among them, or of
-/// the first that is on a card.
-class Inputs {
- public:
-  Array convert(nb::handle object, const Subject& subject) {
-    if (numpy::is_array(object)) {
-      if (std::optional<Array> array = numpy::view(object)) {
-        if (!first_) first_ = object;
-        return std::move(*array);
-      }
-    } else if (is_number(object) || is_list_or_tuple(object)) {
-      return array_of_numbers(object, subject);
-    }
-    const BorrowedArray& borrowed = loans_.emplace_back(borrow_array(object, subject));
-    if (!borrowed.array) return from_scalar(object, subject);
-    if (borrowed.record_bytes != 0) subject.refuse("an array of numbers", object);
-    const bool is_first_on_card = !has_card_array_ && !is_on_host(*borrowed.array);
-    if (!first_ || is_first_on_card) {
-      has_card_array_ = is_first_on_card;
-      first_ = object;
-      library_ = borrowed.library;
-    }
-    return *borrowed.array;
-  }
-
-  /// The results, if the library cannot adopt our memory and so lends its own to the call.
-  nb::object lend_outputs(BodyCall& body_call, const Subject& subject) {
-    if (library_.is_none() || body_call.output_shapes.size() != body_call.output_dtypes.size()) {
-      return nb::none();
-    }
-    nb::list wanted;
-    for (std::size_t i = 0; i < body_call.output_shapes.size(); ++i) {
-      const Dtype dtype = body_call.output_dtypes[i];
-      wanted.append(
-          nb::make_tuple(tuple_of(body_call.output_shapes[i]), name_of(dtype), size_of(dtype)));
-    }
-    nb::object results = subject.call(helpers().allocate_results, {library_, wanted});
-    if (results.is_none()) return results;
-    for (const nb::handle lent : results) {
-      body_call.outputs.push_back(*loans_.emplace_back(borrow_array(lent, subject)).array);
-    }
-    return results;
-  }
-
-  nb::object result(Array array, const Subject& subject) const {
-    try {
-      if (first_ && numpy::is_array(first_)) return numpy::wrap(std::move(array));
-      nb::object own = nb::cast(std::move(array));
-      return library_.is_none() ? own : call(library_, {own});
-    } catch (const nb::python_error& error) {
-      subject.blame(error);
-    }
-  }
-
- private:
-  /// A scalar of NumPy's keeps its dtype.
-  static Array from_scalar(nb::handle object, const Subject& subject) {
-    const nb::object number = subject.call(helpers().number_of, {object});
-    if (!is_number(number)) subject.refuse("an array, a number or a list", object);
-    const nb::object dtype = nb::getattr(object, "dtype", nb::none());
-    if (dtype.is_none()) return array_of_numbers(number, subject);
-    return array_of_numbers(number, subject, dtype_from(dtype, subject));
-  }
-
-  std::vector<BorrowedArray> loans_;
-  bool has_card_array_ = false;
-  nb::handle first_;
-  nb::handle library_ = Py_None;
-};
 
 /// The runtime refuses a list that is too long, once its entries have been read.
 std::string_view name_at(const std::vector<std::string>& names, std::size_t index) {

@@ -4,6 +4,7 @@
 
 #include "crosswarp/expression.hpp"
 #include "python/inputs.hpp"
+#include "python/numpy.hpp"
 #include "python/values.hpp"
 
 namespace crosswarp::python {
@@ -17,10 +18,10 @@ bool is_weak_number(nb::handle object) {
   return is_number(object) && (PyComplex_Check(object.ptr()) || !nb::hasattr(object, "dtype"));
 }
 
-/// Lists get NumPy's dtypes.
+/// Lists and numbers get NumPy's dtypes.
 Array array_from(Inputs& inputs, nb::handle object, const Subject& subject) {
   Array array = inputs.convert(object, subject);
-  if (!is_list_or_tuple(object) && !is_weak_number(object)) return array;
+  if (!is_list_or_tuple(object) && !is_number(object)) return array;
   if (array.dtype() == Dtype::int32) return array.astype(Dtype::int64);
   return array.dtype() == Dtype::float32 ? array_of_numbers(object, subject, Dtype::float64)
                                          : array;
@@ -77,9 +78,9 @@ class OperationCall {
   template <class Options, class Run>
   nb::object run(Options options, const Run& operation) {
     if (!out_.is_none()) {
-      const bool is_array =
-          !is_list_or_tuple(out_) && !is_number(out_) && nb::hasattr(out_, "__getitem__");
-      if (!is_array && !nb::hasattr(out_, "__dlpack__")) subject("out").refuse("an array", out_);
+      const bool is_array = numpy::is_array(out_) || nb::hasattr(out_, "__dlpack__") ||
+                            (!is_list_or_tuple(out_) && nb::hasattr(out_, "__setitem__"));
+      if (!is_array) subject("out").refuse("an array", out_);
       options.out = inputs_.convert(out_, subject("out"));
     }
     if (!dtype_.is_none()) options.dtype = dtype_from(dtype_, subject("dtype"));

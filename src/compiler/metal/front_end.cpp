@@ -115,8 +115,12 @@ class Pass {
       if (token.is(tok::identifier)) ++mentions[word_of(token)];
     }
     FunctionConstants constants(source_.options.constants, tokens_);
+    // Library headers that are not precompiled may serve CUDA too, and are written as C++.
+    const auto keeps_double = [&](clang::SourceLocation where) {
+      return source_.allows_double || is_in_library(clang_.sources(), where);
+    };
     Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.wrappings(),
-                      source_.allows_double);
+                      keeps_double);
     for (const Declaration& declaration : declarations_) {
       if (is_parsed(declaration, mentions)) rewriter.write(declaration, is_lowered(declaration));
     }

@@ -189,7 +189,7 @@ void Rewriter::write_number(const Token& token) {
     write_as("static_cast<__bf16>(", "f)");
   } else if ((is_real || !is_hex) && text.consume_back_insensitive("h")) {
     write_as("", "f16");
-  } else if (is_real && !allows_double_ &&
+  } else if (is_real && !(keeps_double_ && keeps_double_(token.getLocation())) &&
              text.find_first_of("fF_", text.find_last_of(".pP") + 1) == text.npos &&
              !llvm::isAlpha(text.back())) {
     write_as("", "f");

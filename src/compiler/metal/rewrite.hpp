@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "compiler/front/diagnostics.hpp"
@@ -13,13 +14,16 @@ namespace crosswarp::metal {
 /// attributes become annotations of the same name, and literals get suffixes that Clang knows.
 class Rewriter {
  public:
+  /// Whether a literal with no suffix stays a double here. In Metal it is a float.
+  using KeepsDouble = std::function<bool(clang::SourceLocation)>;
+
   Rewriter(TokenWriter& out, FunctionConstants& constants, std::vector<Problem>& problems,
-           llvm::ArrayRef<Wrapping> wrappings = {}, bool allows_double = false)
+           llvm::ArrayRef<Wrapping> wrappings = {}, KeepsDouble keeps_double = {})
       : out_(out),
         constants_(constants),
         problems_(problems),
         wrappings_(wrappings),
-        allows_double_(allows_double) {}
+        keeps_double_(std::move(keeps_double)) {}
 
   /// With `is_entry`, the function or variable that is declared is reported by
   /// `ClangRun::entry_at`.
@@ -38,7 +42,7 @@ class Rewriter {
   FunctionConstants& constants_;
   std::vector<Problem>& problems_;
   llvm::ArrayRef<Wrapping> wrappings_;
-  bool allows_double_;
+  KeepsDouble keeps_double_;
 
   // Tokens further on that need special treatment.
   const Token* array_parameter_ = nullptr;

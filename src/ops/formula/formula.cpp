@@ -52,9 +52,9 @@ class FormulaMaker {
     choose_result(inference);
     for (std::size_t i = 0; i < request_.operands.size(); ++i) settle(i, inference);
     formula_.uses_complex |= formula_.result == Dtype::complex64 || code_.mentions("complex64_t");
-    formula_.uses_special_functions = std::ranges::any_of(code_.tokens(), [&](const Token& token) {
-      return token.kind == Token::Kind::name && is_special_function(token.text);
-    });
+    const auto is_special = [](const Token& token) { return is_special_function(token.text); };
+    formula_.uses_special_functions = std::ranges::any_of(code_.tokens(), is_special) ||
+                                      std::ranges::any_of(code_.macro_tokens(), is_special);
     write_function();
     return std::move(formula_);
   }

@@ -1,7 +1,5 @@
 #include "ops/formula/functions.hpp"
 
-#include <fmt/format.h>
-
 namespace crosswarp::ops {
 namespace {
 
@@ -16,9 +14,11 @@ constexpr std::string_view real_functions =
     " true_divide ";
 
 constexpr std::string_view common_functions =
-    " ceil clamp clip conj cross dot floor floor_divide max max3 maximum median3 min min3 minimum "
-    "mod"
-    " popcount power round sign square trunc ";
+    " absdiff addsat ceil clamp clip clz conj cross ctz dot extract_bits floor floor_divide hadd "
+    "ilogb"
+    " insert_bits mad24 madhi madsat max max3 maximum median3 min min3 minimum mod mul24 mulhi "
+    "popcount"
+    " power reverse_bits rhadd rotate round sign square subsat trunc ";
 
 constexpr std::string_view predicates =
     " all any isfinite isinf isnan isnormal isordered isunordered signbit ";
@@ -26,7 +26,11 @@ constexpr std::string_view predicates =
 }  // namespace
 
 bool lists(std::string_view list, std::string_view word) {
-  return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
+  if (word.empty()) return false;
+  for (std::size_t at = list.find(word, 1); at != list.npos; at = list.find(word, at + 1)) {
+    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) return true;
+  }
+  return false;
 }
 
 bool is_special_function(std::string_view function) { return lists(special_functions, function); }

@@ -243,11 +243,10 @@ class TypeReader {
     return {values.empty() ? ValueType() : values.back()};
   }
 
-  /// Its calls count as those of a function that gives its arguments' type.
   Value lambda() {
     while (at_ < tokens_.size() && peek() != "{") at_ = after_group(tokens_, at_);
     at_ = after_group(tokens_, at_);
-    return {};
+    return {scope_.common};
   }
 
   /// As in `static_cast<T>` and `numeric_limits<T>`.
@@ -262,7 +261,8 @@ class TypeReader {
   ValueType call(std::string_view function) {
     const std::vector<ValueType> values = arguments();
     const Gives gives = what_it_gives(function);
-    ValueType type;
+    // Nothing is known of a macro or a lambda, which may use any operand.
+    ValueType type = is_function(function) ? ValueType() : scope_.common;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const bool is_left_out = (gives == Gives::choice && i == 0) ||
                                (gives == Gives::first && i > 0) ||

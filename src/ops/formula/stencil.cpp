@@ -33,7 +33,7 @@ bool hides_changes(const UserCode& code) {
         word_at(tokens, at + 2) == "=" || is_one_of(word_at(tokens, at - 1), {"(", "=", ","});
     if (tokens[at].text == "&" && is_reference) return true;
   }
-  return code.mentions("frexp");
+  return code.mentions("frexp") || !code.macro_tokens().empty();
 }
 
 std::vector<Tokens> arguments_of(Tokens group) {
@@ -84,10 +84,7 @@ std::optional<Reach> reach_of(const UserCode& code, Tokens sum, std::span<const 
   return reach;
 }
 
-}  // namespace
-
-bool is_read_by_index(const UserCode& code, std::string_view name) {
-  const Tokens tokens = code.tokens();
+bool has_read(Tokens tokens, std::string_view name) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at].text != name || is_one_of(word_at(tokens, at - 1), {".", "::"})) continue;
     const std::string_view next = word_at(tokens, at + 1);
@@ -95,6 +92,12 @@ bool is_read_by_index(const UserCode& code, std::string_view name) {
       return true;
   }
   return false;
+}
+
+}  // namespace
+
+bool is_read_by_index(const UserCode& code, std::string_view name) {
+  return has_read(code.tokens(), name) || has_read(code.macro_tokens(), name);
 }
 
 std::optional<Stencil> stencil_of(const UserCode& code, const Operand& array,
@@ -112,7 +115,8 @@ std::optional<Stencil> stencil_of(const UserCode& code, const Operand& array,
     }
     const Tokens group = tokens.subspan(at + 1, after_group(tokens, at + 1) - at - 1);
     const std::vector<Tokens> arguments = arguments_of(group);
-    if (arguments.size() != rank && is_one_of(group.back().text, {")", "]"})) {
+    if (arguments.size() != rank && code.macro_tokens().empty() &&
+        is_one_of(group.back().text, {")", "]"})) {
       code.fail_at(tokens[at],
                    fmt::format("'{}' has {} {}, so it takes as many indices, but got {}",
                                array.name, rank, rank == 1 ? "axis" : "axes", arguments.size()));

@@ -6,6 +6,7 @@
 
 #include "compiler/embedded_files.hpp"
 #include "ops/generated_kernel.hpp"
+#include "runtime/fail.hpp"
 
 namespace crosswarp::ops {
 namespace {
@@ -46,7 +47,8 @@ struct InputParts {
       return value;
     }
     has_interior |= input.stencil.has_value();
-    layouts.push_back(fmt::format("Layout<{}> layout{};", array.rank, id));
+    layouts.push_back(fmt::format("{}Layout<{}> layout{};", layouts.empty() ? "alignas(8) " : "",
+                                  array.rank, id));
     arguments.push_back(fmt::format("{{array{0}, &values.layout{0}, {1}}}", id,
                                     input.stencil ? "is_interior" : "false"));
     return fmt::format("cw::Reader<{}, {}, {}, {}, cw::Edge({})>", metal_type(array.dtype), value,
@@ -101,7 +103,7 @@ GeneratedSource generate(const Formula& formula, const Variant& variant) {
       "along_lanes"_a = fmt::to_string(fmt::join(offsets_along_lanes(variant), ", ")),
       "kernel"_a = shape.name, "definition"_a = formula.definition);
   return {std::move(text), std::string(shape.name),
-          formula.uses_double || formula.uses_special_functions || variant.out == Dtype::float64};
+          formula.uses_double || variant.out == Dtype::float64};
 }
 
 }  // namespace
@@ -113,7 +115,21 @@ Kernel kernel_for(const Formula& formula, const Variant& variant) {
                 variant.is_wide);
   for (const ArrayType& array : variant.arrays) key.add(array);
   for (const Step step : variant.steps) key.add(step);
-  return generated_kernel(key, [&] { return generate(formula, variant); });
+  try {
+    return generated_kernel(key, [&] { return generate(formula, variant); });
+  } catch (const CompileError& error) {
+    const std::string_view message = error.what();
+    const std::size_t type = message.find("'__cw_value'");
+
+    const std::size_t quote = message.find('\n');
+    if (type >= quote) throw;
+    // The rest of the compiler's words are about our own types.
+    const std::size_t end = message.find('\n', message.find('\n', quote + 1) + 1);
+
+    fail<CompileError>(
+        "{}{}{}\n  hint: the value must be one number; if it is a float, pass its dtype",
+        message.substr(0, type), name_of(formula.result), message.substr(quote, end - quote));
+  }
 }
 
 }  // namespace crosswarp::ops

@@ -14,6 +14,11 @@ using State = Reducer::State;
 constexpr constant int position_track = track_count - 2;
 constexpr constant int block_length = 8;
 
+/// To the host it is only bytes.
+struct Partial {
+  State state;
+};
+
 struct ReducePlan {
   Units units;
   Walk kept;
@@ -46,9 +51,9 @@ struct OfElements {
 
 struct Partials {
   static State append(State a, State b) { return Reducer::merge(a, b); }
-  State operator()(Index i) const { return states[i]; }
+  State operator()(Index i) const { return partials[i].state; }
 
-  const device State* states;
+  const device Partial* partials;
 };
 
 Out finished(State state) { return convert<Out>(convert<Reduced>(Reducer::result(state))); }
@@ -56,5 +61,5 @@ Out finished(State state) { return convert<Out>(convert<Reduced>(Reducer::result
 }  // namespace cw
 
 #define CW_REDUCE_PARAMETERS                                                                       \
-  CW_ARRAY_PARAMETERS device cw::Out *out, device cw::State *partials, constant cw::Values &values, \
+  CW_ARRAY_PARAMETERS device cw::Out *out, device cw::Partial *partials, constant cw::Values &values, \
       constant cw::ReducePlan &plan, CW_POSITION_PARAMETERS

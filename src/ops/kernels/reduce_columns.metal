@@ -62,13 +62,13 @@ kernel void reduce_columns(CW_REDUCE_PARAMETERS) {
     State total = totals[k];
     if (plan.is_merging) {
       for (Index part = 0; part < plan.chunks; ++part) {
-        total = Reducer::merge(total, partials[part * plan.outputs + output]);
+        total = Reducer::merge(total, partials[part * plan.outputs + output].state);
       }
     }
     if (plan.is_merging || plan.chunks == 1) {
       out[along_lanes(start, across, column)[out_track]] = finished(total);
     } else {
-      partials[chunk * plan.outputs + output] = total;
+      partials[chunk * plan.outputs + output].state = total;
     }
   }
 }

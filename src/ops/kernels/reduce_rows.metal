@@ -61,6 +61,6 @@ kernel void reduce_rows(CW_REDUCE_PARAMETERS) {
   if (plan.is_merging || plan.chunks == 1) {
     out[start[out_track]] = finished(total);
   } else {
-    partials[output * plan.chunks + chunk] = total;
+    partials[output * plan.chunks + chunk].state = total;
   }
 }

@@ -51,9 +51,9 @@ constexpr Rule rules[] = {
     {" equal ", 2, Domain::any, Kind::complex, "{0} == {1}"},
     {" not_equal ", 2, Domain::any, Kind::complex, "{0} != {1}"},
     {" sign ", 1, Domain::no_bool, Kind::real, "{0} != {0} ? {0} : ({0} > 0) - ({0} < 0)"},
-    {" abs conj imag isfinite isinf isnan real ", 1, Domain::any, Kind::complex},
+    {" abs imag isfinite isinf isnan real ", 1, Domain::any, Kind::complex},
     {" ceil floor trunc ", 1, Domain::any, Kind::real},
-    {" square ", 1, Domain::counting, Kind::complex},
+    {" conj square ", 1, Domain::counting, Kind::complex},
     {" cos exp log sin sqrt ", 1, Domain::real, Kind::complex},
     {" arccos arccosh arcsin arcsinh arctan arctanh cbrt cosh degrees erf erfc exp2 expm1 log10 "
      "log1p"

@@ -1,0 +1,1 @@
+crosswarp_test(operations operations_test.cpp)
