@@ -4,6 +4,7 @@
 
 #include "core/build_id.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/platform/fork_safe_lock.hpp"
 #include "runtime/platform/system.hpp"
 
 namespace crosswarp {
@@ -37,6 +38,20 @@ const Compiler& load_compiler(std::string_view need) {
 const Compiler& compiler(std::string_view need) {
   static const Compiler& loaded = load_compiler(need);
   return loaded;
+}
+
+bool has_compiler() {
+  static std::mutex mutex;
+  const platform::ForkSafeLock no_fork(mutex);
+  static const bool loads = [] {
+    try {
+      compiler();
+      return true;
+    } catch (const CompileError&) {
+      return false;
+    }
+  }();
+  return loads;
 }
 
 }  // namespace crosswarp

@@ -10,4 +10,7 @@ namespace crosswarp {
 /// the reason to load it, or else a miss in the cache.
 const Compiler& compiler(std::string_view need = {});
 
+/// Whether `compiler` succeeds.
+bool has_compiler();
+
 }  // namespace crosswarp

@@ -111,8 +111,8 @@ __constant__ int step = 5;
 __global__ void child(int* x) { atomicAdd(x, step); }
 __global__ void parent(int* x, int depth) {
   printf("depth %d\\n", depth);
-  child<<<1, 32>>>(x);
-  child<<<300, dim3(5, 20)>>>(x);
+  for (int i = 0; i < 2; ++i) child<<<1, 32, 0, cudaStreamFireAndForget>>>(x);
+  child<<<3, dim3(5, 20)>>>(x);
   if (depth > 0) parent<<<1, 1>>>(x, depth - 1);
 }"""
 
@@ -136,7 +136,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-def without_compiler(folder, *command):
+def without_compiler(folder, *command, **changes):
     variables = {
         "LD_PRELOAD": str(folder / "lib/libcrosswarp.so"),
         "CROSSWARP_CACHE_DIR": str(folder / "empty-cache"),
@@ -146,7 +146,7 @@ def without_compiler(folder, *command):
     result = subprocess.run(
         command,
         cwd=folder,
-        env=os.environ | variables,
+        env=os.environ | variables | changes,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -156,10 +156,11 @@ def without_compiler(folder, *command):
     return result.returncode, result.stdout
 
 
-def run_without_compiler(folder, line):
-    return without_compiler(folder, BUILD_DIR / "bin/crosswarp", "run", *line.split())
+def run_without_compiler(folder, line, **changes):
+    return without_compiler(folder, BUILD_DIR / "bin/crosswarp", "run", *line.split(), **changes)
 
 
+ON_STAND_IN = {"LD_LIBRARY_PATH": str(BUILD_DIR / "tests/stand-in"), "CROSSWARP_DEVICE": "cuda"}
 RUN_WARPS = "x=1,2 y=0,0 count=0 --total-threads 2 --print y"
 
 
@@ -174,10 +175,26 @@ def test_every_launch_runs_without_the_compiler(folder):
 
 def test_children_prints_and_variables_come_along(folder, crosswarp):
     Path("family.cu").write_text(FAMILY)
-    crosswarp.output(f"compile family.cu --kernel parent -o {folder}/family")
+    crosswarp.output(f"compile family.cu --kernel parent --target cpu,sm_75 -o {folder}/family")
     line = "family x=0 depth=1 --groups 1 --group-size 1 --print x"
-    assert run_without_compiler(folder, line) == (0, f"depth 1\ndepth 0\nx = {10 * 30032}\n")
-    assert run_without_compiler(folder, f"{line} step=1")[1].endswith(f"x = {2 * 30032}\n")
+    assert run_without_compiler(folder, line) == (0, f"depth 1\ndepth 0\nx = {10 * 364}\n")
+    assert run_without_compiler(folder, f"{line} step=1")[1].endswith(f"x = {2 * 364}\n")
+    assert run_without_compiler(folder, line, **ON_STAND_IN)[1].endswith(f"x = {10 * 364}\n")
+
+
+def test_its_ptx_runs_on_the_stand_in_driver_without_the_compiler(folder):
+    for sizes in ("", "--group-size 1,1,65"):
+        line = f"warps.cwb {RUN_WARPS.replace('threads 2', 'threads 1,1,2')} {sizes}"
+        assert run_without_compiler(folder, line, **ON_STAND_IN) == (0, "y = 530, 530\n")
+
+
+@pytest.mark.parametrize(("size", "compiles"), [("16,4", False), ("96", False), ("8,8", True)])
+def test_the_compiler_is_used_only_to_avoid_slow_code(folder, crosswarp, size, compiles):
+    crosswarp.output(
+        f"run {folder}/warps.cwb x=zeros:768 y=zeros:768 count=0 --groups 1 --group-size {size}",
+        env=os.environ | {"CROSSWARP_CACHE_DIR": "cache", "CROSSWARP_DEVICE": "cpu"},
+    )
+    assert Path("cache").exists() == compiles
 
 
 def test_a_bundle_says_what_it_holds(folder):

@@ -57,7 +57,13 @@ std::vector<Counts> fast_sizes(const Signature& signature, std::span<const Size3
   return sizes;
 }
 
-std::vector<cpu::Variant> cpu_variants(const KernelTraits& traits, std::span<const Counts> sizes) {
+std::vector<cpu::Variant> cpu_variants(const LoweredKernel& kernel, std::vector<Counts> sizes) {
+  const KernelTraits& traits = kernel.traits;
+  // The usual tiles. Rows of any length are quick already.
+  for (const std::uint32_t side : {16U, 32U}) {
+    if (traits.sees_groups && side * side <= cpu::limits_of(kernel.signature).max_size)
+      add_once(sizes, {side, side, 1});
+  }
   std::vector<cpu::Variant> layouts;
   for (const Counts& size : sizes) {
     const cpu::Variant variant = cpu::variant_for(traits, {size, size});
@@ -112,7 +118,7 @@ ReadyCode code_of(const LoweredKernel& kernel, const Targets& targets,
   const Compiling compiling;
   ReadyCode code;
   if (targets.cpu) {
-    for (const cpu::Variant& variant : cpu_variants(kernel.traits, sizes)) {
+    for (const cpu::Variant& variant : cpu_variants(kernel, sizes)) {
       code.cpu.entries.emplace_back(variant, cpu::image_of(kernel, variant));
     }
   }

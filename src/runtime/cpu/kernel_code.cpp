@@ -15,6 +15,10 @@ Image image_of(const LoweredKernel& kernel, const Variant& variant, std::string_
 
 KernelCode::Loaded& KernelCode::loaded(LaunchPlan& plan) {
   const auto* ready = ready_.find([&](const Variant& made) { return serves(made, plan); });
+  // Code for groups of any shape can be many times slower, which is worth a compile to avoid.
+  const bool is_slow =
+      ready && ready->first.layout == Layout::general && plan.variant.layout != Layout::general;
+  if (is_slow && has_compiler()) ready = nullptr;
   if (ready) plan.variant = ready->first;
   return variants_.get(plan.variant, [&] {
     return std::make_unique<Loaded>(ready ? ready->second
