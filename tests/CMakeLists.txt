@@ -19,13 +19,19 @@ function(crosswarp_test name)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES
-    TIMEOUT 900 ENVIRONMENT CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+  # Cards are hidden, so that the best device is the CPU on any machine.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;CUDA_VISIBLE_DEVICES=")
 endfunction()
 
 add_library(crosswarp_conformance OBJECT support/conformance.cpp)
 target_compile_definitions(crosswarp_conformance PRIVATE BUILT_FROM="${PROJECT_SOURCE_DIR}")
 target_link_libraries(crosswarp_conformance PRIVATE crosswarp crosswarp_test_settings)
+add_custom_target(crosswarp_gpu_check)
+add_dependencies(crosswarp_gpu_check crosswarp_stand_in)
+if(TARGET crosswarp_python)
+  add_dependencies(crosswarp_gpu_check crosswarp_python)
+endif()
 file(WRITE ${PROJECT_BINARY_DIR}/tests/conformance.txt "")
 
 # crosswarp_conformance(NAME) runs that test's program on each other device too, where one is
@@ -33,6 +39,7 @@ file(WRITE ${PROJECT_BINARY_DIR}/tests/conformance.txt "")
 function(crosswarp_conformance name)
   set_target_properties(${name}_test PROPERTIES CONFORMANCE ON)
   target_link_libraries(${name}_test PRIVATE crosswarp_conformance)
+  add_dependencies(crosswarp_gpu_check ${name}_test)
   file(APPEND ${PROJECT_BINARY_DIR}/tests/conformance.txt "${name}_test\n")
   add_test(NAME ${name}_on_cuda COMMAND ${name}_test --gtest_brief=1)
   set_tests_properties(${name}_on_cuda PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77

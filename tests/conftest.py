@@ -14,6 +14,15 @@ def kernel_cache(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("CROSSWARP_CACHE_DIR", os.fspath(BUILD_DIR / "kernel-cache"))
 
 
+@pytest.fixture(autouse=True)
+def cards(monkeypatch: pytest.MonkeyPatch, request: pytest.FixtureRequest) -> None:
+    """CROSSWARP_DEVICE chooses the device. Without it, programs that tests start see no card."""
+    if os.environ.get("CROSSWARP_DEVICE", "cpu") == "cpu":
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    elif marker := request.node.get_closest_marker("cpu_only"):
+        pytest.skip(*marker.args)
+
+
 @pytest.fixture
 def crosswarp(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Command:
     """The command, with an empty folder as the working directory."""

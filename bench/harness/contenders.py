@@ -5,8 +5,10 @@ import subprocess
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from bench.harness.job import BenchError
 from bench.harness.worker import Worker
@@ -28,6 +30,10 @@ class Contender:
     def family(self) -> str:
         """What --only calls it."""
         return self.name.partition("_")[0]
+
+    def lacks(self) -> str | None:
+        """What it needs of the machine, and does not find."""
+        return None
 
 
 OURS = Contender("ours", "Crosswarp", "crosswarp_worker", "kernel.metal")
@@ -71,6 +77,8 @@ class Session:
     """The conda environment that holds PyTorch."""
 
     def why_missing(self, contender: Contender) -> str | None:
+        if reason := contender.lacks():
+            return reason
         lacks_pocl = contender == POCL and not self._pocl_vendors().is_dir()
         if lacks_pocl or (contender == TORCH and not self._program(contender).exists()):
             return (
@@ -101,6 +109,15 @@ class Session:
             environment["BENCH_FAMILY"] = contender.family
             environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])
         return Worker(self._command(contender), environment | variables, contender.source_file)
+
+    def import_crosswarp(self) -> Any:
+        """For rows that are timed in this process."""
+        os.environ["CROSSWARP_CACHE_DIR"] = str(self.scratch / "cache")
+        sys.path.insert(0, str(self.build / "python"))
+        try:
+            return import_module("crosswarp")
+        except ImportError as error:
+            raise BenchError(f"the Python package is not built: {error}") from error
 
     def describe(self, contender: Contender) -> str:
         if reason := self.why_missing(contender):

@@ -1,5 +1,6 @@
 """A kernel launch with its data, and what it must give."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -92,6 +93,11 @@ def _write(argument: Argument, file: Path) -> dict[str, Any]:
         "bytes": array.nbytes,
         "is_number": array.ndim == 0,
     }
+
+
+def sized(full: int, tiny: int) -> int:
+    """The tiny size is for trying the NVIDIA rows on the stand-in driver."""
+    return tiny if os.environ.get("CROSSWARP_BENCH_TINY") else full
 
 
 def random_floats(shape: int | Size, low: float, high: float) -> Array:

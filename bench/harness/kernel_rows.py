@@ -55,18 +55,29 @@ def checked_entry(session: Session, worker: Worker, job: Job, batch: int = 1) ->
     return Entry(take_turn)
 
 
-def _launch_row(name: str, title: str, table: Table, make_job: Callable[[], Job]) -> Row:
-    shared: list[Job] = []  # The contenders share one job, which is dropped when the row is done.
+def shared_job(make_job: Callable[[], Job]) -> Callable[[ExitStack], Job]:
+    """A row's contenders share one job, which is dropped when the row is done."""
+    shared: list[Job] = []
 
-    def enter(session: Session, contender: Contender, stack: ExitStack) -> Entry:
+    def job_for(stack: ExitStack) -> Job:
         if not shared:
             shared.append(make_job())
             stack.callback(shared.clear)
-        if contender == POCL:
-            return _best_pocl_entry(session, shared[0], stack)
-        return checked_entry(session, stack.enter_context(session.start(contender)), shared[0])
+        return shared[0]
 
-    return Row(name, title, table, enter)
+    return job_for
+
+
+def _launch_row(name: str, title: str, table: Table, make_job: Callable[[], Job]) -> Row:
+    job_for = shared_job(make_job)
+
+    def enter(session: Session, contender: Contender, stack: ExitStack) -> Entry:
+        job = job_for(stack)
+        if contender == POCL:
+            return _best_pocl_entry(session, job, stack)
+        return checked_entry(session, stack.enter_context(session.start(contender)), job)
+
+    return Row(name, title, table, enter, make_job)
 
 
 def _best_pocl_entry(session: Session, job: Job, stack: ExitStack) -> Entry:

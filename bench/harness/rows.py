@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from bench.harness.contenders import Contender, Session
-from bench.harness.job import BenchError
+from bench.harness.job import BenchError, Job
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Row:
     table: Table
     enter: Callable[[Session, Contender, ExitStack], Entry]
     """Sets a contender up and checks it. The stack is closed when the row is done."""
+    make_job: Callable[[], Job] | None = None
+    """If it times one launch of a kernel."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from bench.harness.array_rows import SPEED_OVER_BEST
 from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
+from bench.workloads import nvidia
 from bench.workloads.images import SPEED_OVER_LIBVIPS
 from bench.workloads.mlx_lm import SPEED_OVER_MLX
 from bench.workloads.nested import MEMORY_OVER_ALLOWANCE, TIME_OVER_ALLOWANCE
@@ -64,6 +65,13 @@ TARGETS = [
     Target("JPEG formula, speed over libvips", "jpeg_formula", SPEED_OVER_LIBVIPS, 1.3, 1.3),
     Target("JPEG blur, speed over libvips", "jpeg_box", SPEED_OVER_LIBVIPS, 0.9, 0.9),
     Target("PNG blur, speed over libvips", "png_box", SPEED_OVER_LIBVIPS, 1, 1),
+    *(
+        Target(f"{ratio.title}, geometric mean", "nvidia", ratio, 1.05, 1.05, geometric_mean, True)
+        for ratio in nvidia.KERNELS.ratios
+    ),
+    Target("Maps and sums on a card, worst", "nvidia_streaming", nvidia.SHARE_OF_COPY, 0.85, 0.85),
+    Target("Scatter-add on a card", "nvidia_scatter", nvidia.SPEED_OVER_ATOMICS, 10, 10),
+    Target("Child launches on a card, worst", "nvidia_children", nvidia.SPEED_OVER_NVIDIA, 5, 5),
 ]
 
 

@@ -6,3 +6,4 @@ file(GLOB mlxc_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/mlx/c/*.h
 add_test(NAME mlxc_headers
   COMMAND ${CMAKE_C_COMPILER} -std=c99 -Wall -Wextra -Werror -fsyntax-only
     -I${PROJECT_SOURCE_DIR}/include -x c-header ${mlxc_headers})
+crosswarp_conformance(mlxc)

@@ -1,9 +1,9 @@
 import numpy as np
 
-from bench.harness.job import Job, Output, random_floats
+from bench.harness.job import Job, Output, random_floats, sized
 from bench.harness.kernel_rows import kernel_row
 
-COUNT = 2**24
+COUNT = sized(2**24, 2**12)
 
 
 def job(kernel: str, total_threads: int) -> Job:

@@ -1,9 +1,9 @@
 import numpy as np
 
-from bench.harness.job import Array, Job, Output
+from bench.harness.job import Array, Job, Output, sized
 from bench.harness.kernel_rows import kernel_row, scaling_row
 
-SIZE = 2048
+SIZE = sized(2048, 64)
 MAX_STEPS = 256
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 
-from bench.harness.job import Job, Output, random_floats
+from bench.harness.job import Job, Output, random_floats, sized
 from bench.harness.kernel_rows import kernel_row, scaling_row
 
 
 def job() -> Job:
-    n = 1024
+    n = sized(1024, 32)
     a, b = random_floats((2, n, n), -1, 1)
     c = Output(a.astype(np.float64) @ b.astype(np.float64), np.float32, absolute=5e-4)
     return Job(

@@ -1,11 +1,11 @@
 import numpy as np
 
-from bench.harness.job import Job, Output, random_floats
+from bench.harness.job import Job, Output, random_floats, sized
 from bench.harness.kernel_rows import kernel_row, scaling_row
 
 
 def job() -> Job:
-    n = 8192
+    n = sized(8192, 64)
     softening = np.float32(0.01)
     bodies = random_floats((n, 4), 0, 1)
     positions = np.ascontiguousarray(bodies[:, :3].T, dtype=np.float64)

@@ -1,8 +1,5 @@
 """What a small cached call costs from Python, beside `np.add` with `out=` on the same 16 floats."""
 
-import importlib
-import os
-import sys
 import timeit
 from contextlib import ExitStack
 from functools import partial
@@ -11,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bench.harness.contenders import OURS, Contender, Session
-from bench.harness.job import BenchError, Output, random_floats
+from bench.harness.job import Output, random_floats
 from bench.harness.rows import Entry, Ratio, Row, Table
 
 
@@ -42,12 +39,7 @@ BODY_CALL = (
 
 
 def kernels(session: Session) -> dict[str, Any]:
-    os.environ["CROSSWARP_CACHE_DIR"] = str(session.scratch / "cache")
-    sys.path.insert(0, str(session.build / "python"))
-    try:
-        cw = importlib.import_module("crosswarp")
-    except ImportError as error:
-        raise BenchError(f"the Python package is not built: {error}") from error
+    cw = session.import_crosswarp()
     return {
         "add": cw.compile(SOURCE)["add"],
         "add_body": cw.metal_kernel("add", ["a", "b"], ["out"], BODY),

@@ -1,11 +1,11 @@
 import numpy as np
 
-from bench.harness.job import Argument, Job, Output, exactly_summable
+from bench.harness.job import Argument, Job, Output, exactly_summable, sized
 from bench.harness.kernel_rows import kernel_row
 
 
 def job(bin_count: int) -> Job:
-    x = exactly_summable(10**7)
+    x = exactly_summable(sized(10**7, 10**4))
     refs = np.random.default_rng(1).integers(bin_count, size=x.size, dtype=np.uint32)
     bins = Output(np.bincount(refs, x, bin_count), np.float32, initial=0)
     arguments: list[Argument] = [x, refs, bins, np.uint32(x.size), np.uint32(bin_count)]

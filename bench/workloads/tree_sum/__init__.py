@@ -1,11 +1,11 @@
 import numpy as np
 
-from bench.harness.job import Job, Output, exactly_summable
+from bench.harness.job import Job, Output, exactly_summable, sized
 from bench.harness.kernel_rows import kernel_row
 
 
 def job() -> Job:
-    x = exactly_summable(2**24)
+    x = exactly_summable(sized(2**24, 2**12))
     total = Output(x.sum(dtype=np.float64, keepdims=True), np.float32, initial=0)
     return Job(
         __file__,

@@ -1,0 +1,149 @@
+"""Arrays on an NVIDIA card. Without one, these run in a new process on the stand-in driver."""
+
+import os
+import pickle
+import subprocess
+import sys
+
+import crosswarp as cw
+import numpy as np
+import pytest
+
+from tests.cli.command import BUILD_DIR, ROOT
+from tests.python.cards import Array, Library
+from tests.python.kernels import copied, kernel
+
+HAS_CARD = cw.devices()[0].name != "cpu"
+on_card = pytest.mark.skipif(
+    not HAS_CARD, reason="no card; they run on the stand-in driver instead"
+)
+
+
+def copy(source, target, **options):
+    kernel("copy<int>")(source, target, total_threads=target.shape[0], **options)
+
+
+@pytest.mark.skipif(HAS_CARD, reason="there is a card")
+def test_these_tests_pass_on_the_stand_in_driver():
+    folders = [BUILD_DIR / "tests" / "stand-in", os.environ.get("LD_LIBRARY_PATH")]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "--quiet", __file__, "-k", "not stand_in_driver"],
+        env=os.environ | {"LD_LIBRARY_PATH": ":".join(map(str, filter(None, folders)))},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "no card" not in run.stdout
+
+
+@pytest.mark.skipif(HAS_CARD, reason="there is a card")
+def test_asking_for_an_absent_card_says_why():
+    with pytest.raises(cw.LaunchError, match=r"(?s)no device 'cuda'.*driver"):
+        cw.to_device([1], "cuda")
+
+
+@on_card
+def test_our_own_array_is_read_only_through_copies():
+    host = np.arange(6, dtype=np.float16).reshape(2, 3)
+    array = cw.to_device(host.T, "cuda")
+    assert (array.device, array.__dlpack_device__()) == ("cuda:0", (2, 0))
+    assert array.tolist() == np.asarray(array).tolist() == host.T.tolist()
+    assert np.from_dlpack(array, device="cpu").tolist() == host.T.tolist()
+    assert pickle.loads(pickle.dumps(array)).tolist() == host.T.tolist()
+    assert repr(array).endswith("dtype=float16, device=cuda:0)")
+    with pytest.raises(BufferError, match="on a card"):
+        memoryview(array)
+    with pytest.raises(ValueError, match="only have a copy"):
+        np.asarray(array, copy=False)
+    with pytest.raises(cw.LaunchError, match="stream"):
+        array.__dlpack__(stream=-2)
+
+
+@on_card
+def test_results_stay_with_the_arrays():
+    host = np.arange(40, dtype=np.int32)
+    assert type(copied(host, device="cuda")) is np.ndarray
+    scale = cw.metal_kernel("scale", ["factor", "x"], ["y"], "y[0] = x[3] * factor[0];")
+    (y,) = scale(
+        inputs=[np.int32([5]), cw.to_device(host, "cuda")],
+        grid=1,
+        threadgroup=1,
+        output_shapes=[(1,)],
+        output_dtypes=["int32"],
+    )
+    assert (y.device, y.tolist()) == ("cuda:0", [15])
+
+
+@on_card
+@pytest.mark.parametrize("as_cupy", [False, True])
+@pytest.mark.parametrize("on_default_stream", [False, True])
+def test_a_kernel_is_ordered_with_the_producers_stream(as_cupy, on_default_stream, monkeypatch):
+    library = Library(on_default_stream)
+    if as_cupy:
+        library.pose_as_cupy(monkeypatch)
+    source, target = library.full(3, 7), library.full(6, 1)
+    copy(source, Array(library, target.address, 3, step=2))
+    source.fill(0)
+    assert library.loans == 0
+    assert target.tolist() == [7, 1, 7, 1, 7, 1]
+
+
+@on_card
+@pytest.mark.parametrize("as_cupy", [False, True])
+@pytest.mark.parametrize("on_default_stream", [False, True])
+def test_a_result_is_ready_for_its_consumer_and_outlasts_its_work(
+    as_cupy, on_default_stream, monkeypatch
+):
+    library = Library(on_default_stream)
+    if as_cupy:
+        library.pose_as_cupy(monkeypatch)
+    result = copied(library.full(20, 9))
+    assert isinstance(result, Array if as_cupy else cw.Array)
+    if not as_cupy:
+        result = library.from_dlpack(result)
+    values = result.start_reading()
+    result.give_back()
+    cw.synchronize()
+    assert values() == [9] * 20
+
+
+@on_card
+def test_memory_that_is_not_where_its_producer_says_is_refused():
+    host = np.zeros(4, np.int32)
+    library = Library()
+    with pytest.raises(cw.LaunchError, match="not all in the memory of cuda:0"):
+        copy(host, Array(library, host.ctypes.data, 4))
+    assert library.loans == 0
+
+
+@on_card
+def test_pytorch_tensors_go_in_and_out_on_any_stream():
+    torch = pytest.importorskip("torch", reason="PyTorch is not installed")
+    if not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    for stream in (torch.cuda.default_stream(), torch.cuda.Stream()):
+        with torch.cuda.stream(stream):
+            x = torch.arange(1 << 24, dtype=torch.int32, device="cuda") + 1
+            y = torch.zeros(2 << 24, dtype=torch.int32, device="cuda")
+            copy(x, y[::2])
+            result = copied(y)
+            assert result.device == y.device
+            assert torch.equal(result[::2], x)
+            assert not result[1::2].any()
+
+
+@on_card
+def test_cupy_arrays_go_in_and_out_on_any_stream():
+    cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
+    for stream in (cupy.cuda.Stream.null, cupy.cuda.Stream(non_blocking=True)):
+        with stream:
+            x = cupy.arange(1 << 24, dtype=cupy.int32) + 1
+            y = cupy.zeros(2 << 24, dtype=cupy.int32)
+            copy(x, y[::2])
+            result = copied(y)
+            assert isinstance(result, cupy.ndarray)
+            assert (result[::2] == x).all()
+            assert not result[1::2].any()
