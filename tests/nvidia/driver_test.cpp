@@ -156,6 +156,20 @@ TEST(Driver, ALaunchOnDeviceArraysWaitsForNothing) {
   EXPECT_EQ(stand_in_pending_work(), 0);
 }
 
+TEST(Driver, ANewOutputOnTheHostIsCopiedOneWayOnly) {
+  const BodyKernel body = metal_kernel({.name = "ramp",
+                                        .output_names = {"y"},
+                                        .source = "uint i = thread_position_in_grid.x; y[i] = i;"});
+  const std::int64_t uploads = stand_in_calls("cuMemcpyHtoDAsync");
+  const Array y = body({.grid = 100,
+                        .threadgroup = 32,
+                        .output_shapes = {{100}},
+                        .output_dtypes = {Dtype::int32},
+                        .device = "cuda"})[0];
+  EXPECT_EQ(stand_in_calls("cuMemcpyHtoDAsync"), uploads);
+  EXPECT_EQ(fetched(y), fetched(iota<int>({100})));
+}
+
 TEST(Driver, AFaultIsReportedAtTheNextWaitAndSparesOtherDevices) {
   in_new_process("CROSSWARP_DEVICE", "", [] {
     const Array x = Array::zeros({4}, Dtype::int32, "cuda:0");

@@ -81,9 +81,10 @@ class BodyBindings {
     if (use.ndim) add_numbers<int>(std::array{static_cast<std::int64_t>(input.ndim())}, 1);
   }
 
-  void add(const Array& array) {
+  void add(const Array& array, bool is_blank = false) {
     if (array.size() == 0) return add_numbers<std::int64_t>({}, 0);
-    bindings_[count_++] = binding_of(array);
+    bindings_[count_] = binding_of(array);
+    bindings_[count_++].is_blank = is_blank;
   }
 
   /// What follows the outputs.
@@ -251,7 +252,8 @@ std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
 
   BodyBindings bindings(source, signature);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
-  for (const Array& output : outputs) bindings.add(output);
+  for (const Array& output : outputs)
+    bindings.add(output, call.outputs.empty() && !call.init_value);
   bindings.add_rest(variant->variables);
   try {
     executable.run({sizes, bindings.bindings(), call.poll, call.print});

@@ -67,7 +67,8 @@ void Staging::add(const Signature& signature, const ptx::Image& image,
       continue;
     }
     const Address place = address_of(allocate(range.lead + range.bytes)) + range.lead;
-    memory_.upload(range.start(), as_pointer(place), range.bytes);
+    if (!range.pieces.front().binding->is_blank)
+      memory_.upload(range.start(), as_pointer(place), range.bytes);
     move(range, place);
   }
   if (packed.empty()) return;

@@ -18,6 +18,7 @@ struct Binding {
   void* data = nullptr;
   Extent extent{};
   bool on_device = false;  ///< In the own memory of the launch's device, not the host's.
+  bool is_blank = false;   ///< What it holds before the launch does not matter.
 };
 
 inline Binding binding_of(const Array& array) {
