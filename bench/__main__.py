@@ -11,7 +11,7 @@ from bench.harness import report
 from bench.harness.contenders import FAMILIES, ROOT, Session
 from bench.harness.rows import measure, select_rows
 from bench.harness.targets import judge
-from bench.workloads import all_rows
+from bench.workloads import all_rows, nvidia
 
 FAMILY_NAMES = [contender.name for contender in FAMILIES]
 
@@ -52,7 +52,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="crosswarp-bench-") as scratch:
         build, pocl, torch = (p.resolve() for p in (options.build, options.pocl, options.torch))
         session = Session(build, pocl, Path(scratch), options.only, torch)
-        descriptions = [session.describe(c) for c in FAMILIES if c.name in options.only]
+        on_card = [row in nvidia.ROWS for row in options.rows]
+        families = [] if all(on_card) else FAMILIES
+        descriptions = [session.describe(c) for c in families if c.name in options.only]
+        descriptions += [nvidia.describe()] if any(on_card) else []
         results = []
         for row in options.rows:
             results.append(measure(row, session, options.rounds))

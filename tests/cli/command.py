@@ -26,6 +26,12 @@ def build_setting(name: str) -> str:
     return dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))[name]
 
 
+def with_stand_in_driver(**variables: str) -> dict[str, str]:
+    """An environment whose programs find the stand-in in place of NVIDIA's driver."""
+    folders = [str(BUILD_DIR / "tests" / "stand-in"), os.environ.get("LD_LIBRARY_PATH")]
+    return os.environ | {"LD_LIBRARY_PATH": ":".join(filter(None, folders))} | variables
+
+
 def words(line: str) -> list[str]:
     return [str(PROGRAM), *(str(PLACES.get(word, word)) for word in shlex.split(line))]
 

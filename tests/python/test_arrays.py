@@ -88,6 +88,7 @@ def test_every_dtype_goes_in_and_out(name):
     assert (type(out), out.dtype, out.tolist()) == (mx.array, dtype, x[::-1].tolist())
 
 
+@pytest.mark.cpu_only("a card works on copies of host arrays")
 def test_kernels_use_the_arrays_own_memory():
     source = "out[0] = ulong(inp); out[1] = ulong(out);"
     where = cw.metal_kernel("where", ["inp"], ["out"], source, ensure_row_contiguous=False)

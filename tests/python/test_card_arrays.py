@@ -1,6 +1,5 @@
 """Arrays on an NVIDIA card. Without one, these run in a new process on the stand-in driver."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import crosswarp as cw
 import numpy as np
 import pytest
 
-from tests.cli.command import BUILD_DIR, ROOT
+from tests.cli.command import ROOT, with_stand_in_driver
 from tests.python.cards import Array, Library
 from tests.python.kernels import copied, kernel
 
@@ -25,10 +24,9 @@ def copy(source, target, **options):
 
 @pytest.mark.skipif(HAS_CARD, reason="there is a card")
 def test_these_tests_pass_on_the_stand_in_driver():
-    folders = [BUILD_DIR / "tests" / "stand-in", os.environ.get("LD_LIBRARY_PATH")]
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "--quiet", __file__, "-k", "not stand_in_driver"],
-        env=os.environ | {"LD_LIBRARY_PATH": ":".join(map(str, filter(None, folders)))},
+        env=with_stand_in_driver(),
         cwd=ROOT,
         capture_output=True,
         text=True,

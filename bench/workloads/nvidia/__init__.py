@@ -76,6 +76,13 @@ Prepare = Callable[[Any], Queue]
 """Given the crosswarp package: checks one run's result, and returns what queues another."""
 
 
+def describe() -> str:
+    if reason := CUDA.lacks():
+        return f"The NVIDIA rows are missing: {reason}"
+    card, peer = the_card(), NVCC.lacks() or nvcc.version()
+    return f"The card is {card.model}, {card.architecture}. Its peer: {peer}"
+
+
 def timed(queue: Queue, setting: str = "") -> Entry:
     def take_turn() -> list[float]:
         clock = the_clock()

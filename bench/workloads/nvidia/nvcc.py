@@ -20,6 +20,11 @@ BLOCKS: dict[int, list[Size]] = {
 }
 
 
+def version() -> str:
+    text = subprocess.run(["nvcc", "--version"], capture_output=True, text=True, check=False).stdout
+    return "nvcc " + text.partition("release ")[2].partition("\n")[0]
+
+
 @functools.cache
 def build(source: Path, kernel: str, architecture: str, folder: Path) -> Path:
     library = folder / f"nvcc-{source.parent.name}-{kernel}.so"
