@@ -36,6 +36,7 @@ def add_programs(build: Path, to: Path) -> None:
     for name in ("python", "tests/conformance.txt"):
         copy(build / name, to / name)
     files = [*build.glob("lib/libcrosswarp*.so"), *build.glob("python/crosswarp/*.so")]
+    files += [build / "bin/crosswarp"]
     files += [build / "tests" / name for name in [*tests, "stand-in/libcuda.so.1"]]
     for file in files:
         target = to / file.relative_to(build)

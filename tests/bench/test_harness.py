@@ -32,7 +32,7 @@ def test_an_unwritten_output_is_wrong(dtype, absolute):
     ("text", "names"),
     [
         ("nbody", ["nbody"]),
-        ("scatter", ["scatter_few", "scatter_many"]),
+        ("r_few", ["scatter_few", "nvidia_scatter_few"]),
         ("blur,empty", ["blur", "empty_launch"]),
         ("scaling", ["mandelbrot_scaling", "matmul_scaling", "nbody_scaling"]),
     ],

@@ -1,16 +1,19 @@
 """Arrays on an NVIDIA card. Without one, these run in a new process on the stand-in driver."""
 
+import os
 import pickle
+import shutil
 import subprocess
 import sys
+import textwrap
 
 import crosswarp as cw
 import numpy as np
 import pytest
 
-from tests.cli.command import ROOT, with_stand_in_driver
+from tests.cli.command import BUILD_DIR, ROOT, Command, with_stand_in_driver
 from tests.python.cards import Array, Library
-from tests.python.kernels import copied, kernel
+from tests.python.kernels import FILE, copied, kernel
 
 HAS_CARD = cw.devices()[0].name != "cpu"
 on_card = pytest.mark.skipif(
@@ -26,7 +29,7 @@ def copy(source, target, **options):
 def test_these_tests_pass_on_the_stand_in_driver():
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "--quiet", __file__, "-k", "not stand_in_driver"],
-        env=with_stand_in_driver(),
+        env=with_stand_in_driver(CROSSWARP_DEVICE="cuda"),
         cwd=ROOT,
         capture_output=True,
         text=True,
@@ -115,6 +118,31 @@ def test_memory_that_is_not_where_its_producer_says_is_refused():
     with pytest.raises(cw.LaunchError, match="not all in the memory of cuda:0"):
         copy(host, Array(library, host.ctypes.data, 4))
     assert library.loans == 0
+
+
+@on_card
+def test_a_bundle_runs_on_strided_arrays_without_the_compiler(tmp_path):
+    if os.environ.get("CROSSWARP_DEVICE", "cpu") == "cpu":
+        pytest.skip("it needs CROSSWARP_DEVICE=cuda, as cards are hidden from new processes")
+    Command().output(
+        f"compile {FILE} --kernel 'copy<int>' --target sm_75 -o copy.cwb", cwd=tmp_path
+    )
+    runtime = shutil.copy(BUILD_DIR / "lib/libcrosswarp.so", tmp_path)
+    script = f"""
+        import crosswarp as cw, numpy as np
+        from tests.python.cards import Array, Library
+        library = Library()
+        target = library.full(6, 1)
+        every_other = Array(library, target.address, 3, step=2)
+        copy = cw.load({str(tmp_path / "copy.cwb")!r})["copy<int>"]
+        copy(np.int32([7, 8, 9]), every_other, total_threads=3)
+        print(target.tolist(), "crosswarp-compiler" in open("/proc/self/maps").read())"""
+    paths = os.pathsep.join([str(BUILD_DIR / "python"), *sys.path])
+    variables = {"LD_PRELOAD": runtime, "CROSSWARP_CACHE_DIR": str(tmp_path), "PYTHONPATH": paths}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", textwrap.dedent(script)], env=os.environ | variables, text=True
+    )
+    assert printed == "[7, 1, 8, 1, 9, 1] False\n"
 
 
 @on_card

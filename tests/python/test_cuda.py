@@ -71,6 +71,7 @@ def test_none_is_a_null_pointer_and_whole_blocks_run(module):
         module["add_bias"](None, None, None, 3, total_threads=3, group_size=32)
 
 
+@pytest.mark.cpu_only("only the CPU checks a kernel's accesses")
 def test_dynamic_shared_memory_may_be_left_out_only_if_unused(module):
     x, reverse = np.arange(4, dtype=np.int32), module["reverse"]
     reverse(x, False, groups=1, group_size=4)

@@ -144,7 +144,7 @@ void Card::report(Result result, std::string_view action) const {
   const std::uint64_t suspects = launches_ - good_launches_;
   std::string culprit =
       suspects == 0 ? "another library's kernel" : "kernel '" + last_kernel_ + "'";
-  if (suspects > 1) culprit += fmt::format(", or one of the {} launches before it,", suspects - 1);
+  if (suspects > 1) culprit += ", or an earlier one that was not waited for,";
   fail<KernelFault>(
       "{} failed on {}: {}\n"
       "  the driver lets this process use the card no more\n"
