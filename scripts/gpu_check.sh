@@ -13,7 +13,7 @@ run_gpu_check() {
   fi
   set_compiler_options
   cmake --log-level=WARNING -S "$root" -B "$build" -G Ninja "${compiler_options[@]}" \
-    -DCROSSWARP_BUILD_PYTHON=ON -DSKBUILD_SABI_COMPONENT=Development.SABIModule \
+    -DCROSSWARP_BUILD_PYTHON=ON \
     "-DPython_EXECUTABLE=$("$pack_python" -c 'import sys; print(sys.executable)')" \
     "-Dnanobind_DIR=$("$root/.venv/bin/python" -m nanobind --cmake_dir)"
   cmake --build "$build" --target crosswarp_gpu_check || fail "the build failed"
