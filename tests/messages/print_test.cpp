@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "messages/printing.hpp"
+#include "messages/support.hpp"
 
 namespace crosswarp::test {
 namespace {

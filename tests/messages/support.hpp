@@ -9,6 +9,11 @@
 
 namespace crosswarp::test {
 
+/// The kernel `parent` of a CUDA source.
+inline Kernel cuda_parent(const std::string& source) {
+  return compile(source, {.language = Language::cuda})["parent"];
+}
+
 inline std::string printed_by(const Kernel& kernel, std::initializer_list<Argument> arguments,
                               LaunchOptions options = {.groups = 1, .group_size = 1}) {
   std::string text;
