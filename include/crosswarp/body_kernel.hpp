@@ -44,8 +44,15 @@ struct BodyCall {
   std::optional<Scalar> init_value{};
   bool verbose = false;  ///< Prints the generated source.
   std::string device{};
-  std::function<void()> poll{};                   ///< As in `LaunchOptions`.
-  std::function<void(std::string_view)> print{};  ///< As in `LaunchOptions`.
+
+  // As in `LaunchOptions`.
+  std::function<void()> poll{};
+  std::function<void(std::string_view)> print{};
+  std::optional<bool> check{};
+  bool guards = true;
+  double time_limit = 0;
+  std::vector<std::string> suppress{};
+  std::function<void(const Finding&)> warn{};
 
   /// Arrays to write in place of new ones: row-contiguous, and of the shapes and dtypes above.
   std::vector<Array> outputs{};

@@ -5,6 +5,7 @@
 #include "crosswarp/array.hpp"
 #include "crosswarp/body_kernel.hpp"
 #include "crosswarp/cache.hpp"
+#include "crosswarp/check.hpp"
 #include "crosswarp/device.hpp"
 #include "crosswarp/dtype.hpp"
 #include "crosswarp/error.hpp"

@@ -6,8 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace crosswarp {
+
+struct Finding;
 
 /// A count on up to three axes. It is signed so that a negative count is reported, not wrapped.
 struct Size3 {
@@ -37,12 +40,22 @@ struct LaunchOptions {
   std::int64_t shared_bytes = 0;      ///< Dynamic group memory; in Metal, for each parameter.
   std::string device{};               ///< Empty: the arrays' GPU, else CROSSWARP_DEVICE or the CPU.
 
-  /// Called on the launching thread about every 20 ms of a long launch, between groups. If it
+  /// Called on the launching thread about every 20 ms of a long launch. If it
   /// throws, the launch stops and passes the exception on, leaving arrays partly written.
   std::function<void()> poll{};
 
   /// Takes what the kernel prints, in place of standard output. Called on the launching thread.
   std::function<void(std::string_view)> print{};
+
+  std::optional<bool> check{};  ///< Runs the checker. Left out, CROSSWARP_CHECK decides.
+  bool guards = true;           ///< Without them, an access out of range can corrupt the process.
+  double time_limit = 0;        ///< In seconds. At 0, CROSSWARP_TIME_LIMIT decides.
+
+  /// Lines, as "file:line", whose findings are dropped. They add to CROSSWARP_SUPPRESS.
+  std::vector<std::string> suppress{};
+
+  /// Takes the checker's warnings from a launch with no worse finding, in place of standard error.
+  std::function<void(const Finding&)> warn{};
 };
 
 struct LaunchConfig {

@@ -6,10 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "core/check_site.hpp"
+
 namespace crosswarp::cpu {
 
 /// Below this size, offsets into a buffer are computed in 32 bits.
 inline constexpr std::uint64_t large_buffer_bytes = (1ULL << 31) - (1ULL << 24);
+
+/// Stands for an offset that does not fit in 32 bits. No array under that size reaches it. Nor does
+/// a private array, once its offsets are multiplied by a warp's width.
+inline constexpr std::uint32_t far_offset = 0x8090'0000;
 
 enum class Layout : std::uint8_t {
   fixed,    ///< Threads fill warps as in a group of exactly `Variant::group_size`.
@@ -26,6 +32,8 @@ struct Variant {
   bool reversed_views = false;   ///< Some argument has `bytes_before`.
   bool constant_inputs = false;  ///< No parameter that is only read overlaps one that is written.
   bool private_accumulators = false;  ///< Each worker has its own table for every accumulator.
+  bool unguarded = false;
+  bool checked = false;  ///< The code reports to the checker: see `CheckSite`.
 
   friend bool operator==(const Variant&, const Variant&) = default;
 };
@@ -75,12 +83,17 @@ struct Host {
   std::int32_t (*send)(Host* self, std::uint32_t site, const std::uint64_t* words);
   /// The launch's buffer that `address` is in or close to. Zeros if there is none.
   Range (*buffer_near)(Host* self, std::uint64_t address, std::uint32_t for_writing);
+  /// Called from a loop when `ScratchHeader::turns_left` runs out. It sets that again: to 1
+  /// if the warp must end.
+  void (*tick)(Host* self, std::uint32_t loop);
+  void (*check)(Host* self, const CheckCall* call);
 };
 
 /// The start of a worker's scratch memory.
 struct ScratchHeader {
   Fault fault;
   Host* host;
+  std::uint32_t turns_left;  ///< Each turn of any loop takes one.
 };
 
 inline constexpr std::uint64_t scratch_alignment = 64;
@@ -100,6 +113,8 @@ struct Image {
   std::string bytes;  ///< To be copied to the start of a page.
   std::vector<Fixup> fixups;
   std::vector<FaultSite> fault_sites;
+  std::vector<std::string> loop_locations;
+  std::vector<CheckSite> check_sites;
   std::uint64_t entry_offset = 0;
   std::uint64_t scratch_bytes = 0;
   std::uint64_t stack_bytes = 0;   ///< The entry's frame, at most.

@@ -32,10 +32,13 @@ add_library(crosswarp SHARED
   bundle/bundle.cpp bundle/container.cpp bundle/precompile.cpp bundle/source_records.cpp
   cache/cache_folder.cpp cache/digest.cpp cache/disk_cache.cpp
   cpu/accumulators.cpp cpu/cpu_device.cpp cpu/faults.cpp cpu/launch_plan.cpp cpu/loaded_image.cpp
-  cpu/host_calls.cpp cpu/kernel_code.cpp cpu/nested.cpp
+  check/barrier_checker.cpp check/checker.cpp check/describer.cpp check/findings.cpp
+  check/group_order.cpp check/launch_history.cpp check/race_checker.cpp check/report_file.cpp
+  check/shadow.cpp check/suppressions.cpp check/warp_checker.cpp
+  cpu/checked.cpp cpu/host_calls.cpp cpu/kernel_code.cpp cpu/nested.cpp
   cpu/run_groups.cpp cpu/worker_pool.cpp cpu/workspace.cpp
   launch/bound_arguments.cpp launch/find_buffer.cpp launch/group_memory.cpp
-  launch/match_arguments.cpp launch/placement.cpp launch/sizes.cpp
+  launch/match_arguments.cpp launch/placement.cpp launch/safety.cpp launch/supervisor.cpp launch/sizes.cpp
   messages/child_launch.cpp messages/launch_tree.cpp messages/mailbox.cpp messages/print_text.cpp
   messages/printer.cpp messages/problems.cpp
   platform/${architecture}.cpp platform/cgroup.cpp platform/file.cpp platform/fork_safe_lock.cpp
@@ -49,7 +52,8 @@ target_include_directories(crosswarp SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(crosswarp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(crosswarp PUBLIC cxx_std_20)
 target_link_libraries(crosswarp
-  PRIVATE crosswarp_core crosswarp_older_linux crosswarp_print_format Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE crosswarp_core crosswarp_older_linux crosswarp_print_format nlohmann_json::nlohmann_json
+          Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 # Worker threads run this library's code until the process ends, so it is never unloaded.

@@ -28,7 +28,7 @@ void Kernel::operator()(std::span<const Argument> arguments, const LaunchOptions
   }
   if (volume(sizes.total_threads) == 0) return;
   try {
-    executable.run({sizes, bound.bindings(), options.poll, options.print});
+    executable.run({sizes, bound.bindings(), options.poll, options.print, Safety::of(options)});
   } catch (const KernelFault& fault) {
     if (bound.shared_bytes() == 0) blame_missing_shared_bytes(signature, fault, "shared_bytes");
     throw;

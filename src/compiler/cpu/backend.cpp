@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/cpu/barriers.hpp"
+#include "compiler/cpu/check/instrument.hpp"
 #include "compiler/cpu/driver.hpp"
 #include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/link.hpp"
@@ -45,7 +46,9 @@ unsigned choose_width(const llvm::Function& kernel, const KernelTraits& traits,
 
 // Groups that share a worker's turns must not wait for each other, nor share group memory.
 unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const DriverPlan& plan) {
-  if (!yields.for_streaming || yields.for_waiting || has_group_parameter(kernel)) return 1;
+  if (plan.variant.checked || !yields.for_streaming || yields.for_waiting ||
+      has_group_parameter(kernel))
+    return 1;
   return streaming_threads / (max_warps(plan.variant, plan.width) * plan.width);
 }
 
@@ -74,10 +77,11 @@ class Pipeline {
     llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
     const VectorUnit unit = target_.adopt(source);
     plan_.variant = variant;
-    plan_.width = choose_width(source, kernel.traits, unit);
+    plan_.width = variant.checked ? warp_size : choose_width(source, kernel.traits, unit);
 
     Widened widened = widen(prepare(source, kernel), plan_.width, unit, variant);
     fault_sites_ = std::move(widened.fault_sites);
+    loop_locations_ = std::move(widened.loop_locations);
     llvm::Function& warp = *widened.warp;
     llvm::StripDebugInfo(*module_);
     plan_.group_bytes = place_arrays(warp, ir::group_space, Context::group_memory);
@@ -98,6 +102,8 @@ class Pipeline {
     const MachineCode code = target_.emit_object(*module_);
     Image image = link_image(code.bytes, entry_name);
     image.fault_sites = fault_sites_;
+    image.loop_locations = loop_locations_;
+    image.check_sites = check_sites_;
     image.scratch_bytes = driver_.scratch_bytes;
     image.stack_bytes = code.stack_bytes;
     image.batch_groups = plan_.batch_groups;
@@ -118,10 +124,13 @@ class Pipeline {
     assume_of_buffers(kernel, lowered, variant);
     passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
     plan_.batch_groups = choose_batch(kernel, insert_yields(kernel), plan_);
-    if (plan_.batch_groups * max_warps(variant, plan_.width) == 1) remove_stops(kernel);
+    if (plan_.batch_groups * max_warps(variant, plan_.width) == 1 && !variant.checked) {
+      remove_stops(kernel);
+    }
 
     llvm::Function& thread = bind_positions(kernel, variant, plan_.width);
     target_.adopt(thread);
+    ir::forbid_speculative_reads(thread, variant.checked);
     ir::tidy(thread, passes_);
     if (lowered.traits.has_loops) {
       passes_.run(thread, "loop-simplify,lcssa");
@@ -135,7 +144,9 @@ class Pipeline {
     lower_narrow_floats(thread);
 
     passes_.run(thread, "lower-switch,unreachableblockelim,fix-irreducible");
-    split_addresses(thread, variant.large_buffers ? 64 : 32);
+    if (variant.checked) check_sites_ = instrument(thread, lowered.sites);
+    ir::forbid_speculative_reads(thread, false);
+    split_addresses(thread, variant.large_buffers ? 64 : 32, !variant.unguarded);
     merge_private_arrays(thread, plan_.width);
     passes_.run(thread,
                 "early-cse,adce,unreachableblockelim,"
@@ -151,6 +162,8 @@ class Pipeline {
   DriverPlan plan_;
   Driver driver_;
   std::vector<FaultSite> fault_sites_;
+  std::vector<std::string> loop_locations_;
+  std::vector<CheckSite> check_sites_;
 };
 
 }  // namespace

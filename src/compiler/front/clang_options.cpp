@@ -23,7 +23,7 @@ std::vector<std::string> clang_arguments(const Source& source, const Dialect& di
       "-fwrapv", "-fwrapv-pointer", "-relaxed-aliasing", "-fno-finite-loops", "-fno-strict-return",
       "-fno-strict-float-cast-overflow", "-no-enable-noundef-analysis",
       // Code that is ready for optimising, with lines.
-      "-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names",
+      "-O1", "-disable-llvm-passes", "-disable-lifetime-markers", 
       "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
       // Errors only, and not those that the languages' older C++ lets through.
       "-w", "-Wno-c++11-narrowing", "-Wno-static-float-init", "-Wno-register",

@@ -5,6 +5,7 @@
 #include <llvm/IR/ValueHandle.h>
 
 #include "compiler/ir/refusal.hpp"
+#include "compiler/ir/simplify.hpp"
 
 namespace crosswarp::ir {
 namespace {
@@ -21,6 +22,7 @@ void internalize(llvm::Module& module, const llvm::Function& kernel) {
   for (llvm::Function& function : module) {
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     function.removeFnAttr(llvm::Attribute::NoInline);
+    if (!function.isDeclaration()) forbid_speculative_reads(function);
   }
 }
 
@@ -32,7 +34,8 @@ bool takes_address(llvm::Use& use) {
 void add_kernel(Family& family, llvm::Function& entry, Signature signature) {
   Relative& kernel = family.kernels.emplace_back();
   for (const auto& [parameter, argument] : llvm::zip(signature.parameters, entry.args())) {
-    kernel.is_copied.push_back(parameter.kind == ParameterKind::value && argument.onlyReadsMemory());
+    kernel.is_copied.push_back(parameter.kind == ParameterKind::value &&
+                               argument.onlyReadsMemory());
   }
   kernel.signature = std::move(signature);
   llvm::Type* word = llvm::Type::getInt64Ty(entry.getContext());
@@ -51,7 +54,8 @@ Family gather_family(llvm::Module& module, Signature root, Surroundings surround
   llvm::SmallVector<llvm::WeakVH> entries;
   llvm::SmallVector<llvm::WeakVH> globals;
   for (const Launchable& kernel : surroundings.kernels) {
-    if (kernel.source != kernel.entry) kernel.source->replaceUsesWithIf(kernel.entry, takes_address);
+    if (kernel.source != kernel.entry)
+      kernel.source->replaceUsesWithIf(kernel.entry, takes_address);
     entries.emplace_back(kernel.entry);
   }
   for (const ModuleVariable& variable : surroundings.variables) {
@@ -60,7 +64,7 @@ Family gather_family(llvm::Module& module, Signature root, Surroundings surround
     globals.emplace_back(variable.global);
   }
   if (!entries.empty() || !globals.empty() || needs_residency(module)) {
- Passes().run(module, "globaldce");
+    Passes().run(module, "globaldce");
   }
 
   Family family;

@@ -62,6 +62,7 @@ LoweredKernel finish_member(llvm::Module& module, const Family& family, std::siz
   expand_copies(kernel);
   check_globals(module, kernel);
   simplify(kernel, passes);
+  forbid_speculative_reads(kernel, false);
   step_done(kernel, "simplifying");
 
   lowered.traits = analyse_kernel(kernel, lowered.signature.parameters);

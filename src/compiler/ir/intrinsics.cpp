@@ -17,7 +17,7 @@ struct Description {
   unsigned arguments;
 };
 
-constexpr std::array<Description, 20> descriptions{{
+constexpr std::array<Description, 21> descriptions{{
     {"global_id", Intrinsic::global_id, 1},
     {"local_id", Intrinsic::local_id, 1},
     {"local_index", Intrinsic::local_index, 0},
@@ -29,6 +29,7 @@ constexpr std::array<Description, 20> descriptions{{
     {"launch_group_size", Intrinsic::launch_group_size, 1},
     {"total_threads", Intrinsic::total_threads, 1},
     {"send", Intrinsic::send, 1},
+    {"check", Intrinsic::check, 1},
     {"barrier", Intrinsic::barrier, 0},
     {"yield", Intrinsic::yield, 0},
     {"warp_barrier", Intrinsic::warp_barrier, 0},
@@ -62,7 +63,7 @@ llvm::FunctionType* type_of(Intrinsic kind, llvm::Type* value_type) {
   if (is_overloaded(kind)) return llvm::FunctionType::get(value_type, {word, value_type}, false);
   const bool returns_nothing = kind >= Intrinsic::barrier && kind <= Intrinsic::warp_barrier;
   const llvm::SmallVector<llvm::Type*, 2> arguments(describe(kind).arguments, word);
-  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments, kind == Intrinsic::send);
+  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments, kind == Intrinsic::send || kind == Intrinsic::check);
 }
 
 void annotate(llvm::Function& function, Intrinsic kind) {
@@ -96,7 +97,8 @@ Intrinsic intrinsic_called(const llvm::Value& value) {
 
 bool is_well_formed(const llvm::CallInst& call) {
   const Intrinsic kind = intrinsic_called(call);
-  if (kind == Intrinsic::send) return false;  // Its site must be one that we made.
+  // Their sites must be ones that we made.
+  if (kind == Intrinsic::send || kind == Intrinsic::check) return false;
   llvm::Type* result = call.getType();
   if (is_overloaded(kind) && !result->isFloatTy() && !result->isIntegerTy()) return false;
   if (call.getFunctionType() != type_of(kind, result)) return false;
@@ -115,7 +117,7 @@ WarpOp operation_of(const llvm::CallInst& call) {
 
 llvm::Function& declare(llvm::Module& module, Intrinsic kind) {
   llvm::FunctionCallee callee =
-      module.getOrInsertFunction((prefix + describe(kind).name).str(),
+      module.getOrInsertFunction((prefix + describe(kind).name + (is_overloaded(kind) ? "_i32" : "")).str(),
                                  type_of(kind, llvm::Type::getInt32Ty(module.getContext())));
   auto& function = *llvm::cast<llvm::Function>(callee.getCallee());
   annotate(function, kind);

@@ -25,6 +25,7 @@ enum class Intrinsic : std::uint8_t {
   launch_group_size,
   total_threads,
   send,
+  check,  ///< Made by the CPU back end alone: tells the checker of an event.
   barrier,
   yield,  ///< Made by the CPU back end alone: lets the group's other warps run.
   warp_barrier,
@@ -55,7 +56,7 @@ bool is_well_formed(const llvm::CallInst& call);
 unsigned axis_of(const llvm::CallInst& call);
 WarpOp operation_of(const llvm::CallInst& call);
 
-/// Declares an intrinsic that has one type.
+/// Declares an intrinsic; for `i32` if it has several types.
 llvm::Function& declare(llvm::Module& module, Intrinsic kind);
 
 /// Tells LLVM what the module's intrinsics may do, so that it moves only those that can move.

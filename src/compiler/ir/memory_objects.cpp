@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
@@ -101,6 +102,22 @@ ObjectUses uses_of(llvm::Value& object) {
 
 bool is_group_memory(const llvm::Value& object) {
   return object.getType()->getPointerAddressSpace() == group_space;
+}
+
+ArrayFacts facts_of_array(const llvm::Value& array) {
+  const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&array);
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&array);
+  const llvm::DataLayout& layout = local ? local->getDataLayout() : global->getDataLayout();
+  llvm::Type* type = local ? local->getAllocatedType() : global->getValueType();
+  const std::uint64_t bytes = layout.getTypeAllocSize(type);
+  while (type->isArrayTy()) type = type->getArrayElementType();
+
+  // LLVM adds to a name after a dot. Clang names a local array's constant __const.function.array.
+  llvm::StringRef symbol = array.getName();
+  if (symbol.consume_front("__const.")) symbol = symbol.split('.').second;
+  std::string name = llvm::demangle(symbol.split('.').first);
+  name.erase(0, name.rfind(':') + 1);
+  return {name, bytes, std::max<std::uint32_t>(layout.getTypeAllocSize(type), 1)};
 }
 
 llvm::SmallVector<llvm::GlobalVariable*> arrays_in(llvm::Module& module, unsigned space) {

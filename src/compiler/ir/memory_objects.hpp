@@ -29,6 +29,15 @@ ObjectUses uses_of(llvm::Value& object);
 /// Whether `object` is a group array or a `threadgroup` parameter.
 bool is_group_memory(const llvm::Value& object);
 
+struct ArrayFacts {
+  std::string name;  ///< As in the source; empty if that is not known.
+  std::uint64_t bytes;
+  std::uint32_t element_bytes;
+};
+
+/// Of a global or an alloca.
+ArrayFacts facts_of_array(const llvm::Value& array);
+
 /// The globals of one address space that the module still uses.
 llvm::SmallVector<llvm::GlobalVariable*> arrays_in(llvm::Module& module, unsigned space);
 

@@ -1,6 +1,7 @@
 #include "compiler/ir/refusal.hpp"
 
 #include <fmt/core.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Module.h>
@@ -20,6 +21,12 @@ std::string kernel_location(const llvm::Module& module) {
   return llvm::cast<llvm::MDString>(node->getOperand(0))->getString().str();
 }
 
+const llvm::DILocation* users_line(const llvm::Instruction& instruction) {
+  const llvm::DILocation* at = instruction.getDebugLoc();
+  while (at && at->getFilename().starts_with(library_root)) at = at->getInlinedAt();
+  return at && at->getLine() != 0 ? at : nullptr;
+}
+
 [[noreturn]] void fail_at(const std::string& location, const std::string& message) {
   throw CompileError(fmt::format("{}: error: {}", location, message));
 }
@@ -34,9 +41,19 @@ void set_kernel_location(llvm::Function& kernel, const std::string& location) {
 }
 
 std::string location_of(const llvm::Instruction& where) {
-  for (const llvm::DILocation* at = where.getDebugLoc(); at; at = at->getInlinedAt()) {
-    if (at->getLine() == 0 || at->getFilename().starts_with(library_root)) continue;
-    return fmt::format("{}:{}:{}", at->getFilename().str(), at->getLine(), at->getColumn());
+  // Code that was moved or merged has lost its line, which what it is used with is likely to have.
+  constexpr std::size_t max_neighbours = 16;
+  llvm::SmallSetVector<const llvm::Instruction*, 4> near;
+  near.insert(&where);
+  for (std::size_t next = 0; next < std::min(near.size(), max_neighbours); ++next) {
+    if (const llvm::DILocation* at = users_line(*near[next])) {
+      return fmt::format("{}:{}:{}", at->getFilename().str(), at->getLine(), at->getColumn());
+    }
+    const auto add = [&](const llvm::Value* value) {
+      if (const auto* other = llvm::dyn_cast<llvm::Instruction>(value)) near.insert(other);
+    };
+    llvm::for_each(near[next]->users(), add);
+    llvm::for_each(near[next]->operands(), add);
   }
   return kernel_location(*where.getModule());
 }

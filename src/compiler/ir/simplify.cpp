@@ -3,6 +3,7 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Function.h>
 
+#include "compiler/ir/stray_accesses.hpp"
 #include "compiler/ir/unroll.hpp"
 
 namespace crosswarp::ir {
@@ -13,20 +14,29 @@ bool has_loops(const llvm::Function& function) {
   return !back_edges.empty();
 }
 
+void forbid_speculative_reads(llvm::Function& function, bool forbids) {
+  function.removeFnAttr(llvm::Attribute::SanitizeThread);
+  if (forbids) function.addFnAttr(llvm::Attribute::SanitizeThread);
+}
+
 void tidy(llvm::Function& function, Passes& passes) {
-  constexpr const char* promote = "sroa<modify-cfg>,early-cse,simplifycfg";
-  passes.run(function, promote);
+  const auto promote = [&] {
+    keep_stray_accesses(function);
+    passes.run(function, "sroa<modify-cfg>,early-cse,simplifycfg");
+  };
+  promote();
   while (has_loops(function)) {
     passes.run(function, "loop(loop-rotate)");
     if (!unroll_small_loops(function)) break;
     passes.run(function, "instsimplify,simplifycfg");
-    passes.run(function, promote);
+    promote();
   }
 }
 
 void simplify(llvm::Function& function, Passes& passes) {
   passes.run(function, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>");
   if (has_loops(function)) passes.run(function, "loop-mssa(licm<allowspeculation>)");
+  keep_stray_accesses(function);
   passes.run(function, "sroa<modify-cfg>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
 }
 

@@ -14,4 +14,8 @@ void tidy(llvm::Function& function, Passes& passes);
 /// Optimises a function that is already tidy.
 void simplify(llvm::Function& function, Passes& passes);
 
+/// While this is on, no pass makes a thread read what its source would not: the checker would take
+/// such a read for the user's.
+void forbid_speculative_reads(llvm::Function& function, bool forbids = true);
+
 }  // namespace crosswarp::ir

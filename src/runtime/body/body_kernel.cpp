@@ -96,6 +96,7 @@ class BodyBindings {
     for (const Array& variable : variables) add(variable);
   }
 
+  std::size_t count() const { return count_; }
   std::span<const Binding> bindings() const { return bindings_; }
 
  private:
@@ -252,11 +253,14 @@ std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
 
   BodyBindings bindings(source, signature);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
+  Safety safety = Safety::of(call);
+  safety.first_output = bindings.count();
+  safety.outputs = call.init_value ? 0 : outputs.size();
   for (const Array& output : outputs)
     bindings.add(output, call.outputs.empty() && !call.init_value);
   bindings.add_rest(variant->variables);
   try {
-    executable.run({sizes, bindings.bindings(), call.poll, call.print});
+    executable.run({sizes, bindings.bindings(), call.poll, call.print, safety});
   } catch (const KernelFault& fault) {
     if (options.shared_memory == 0) blame_missing_shared_bytes(signature, fault, "shared_memory");
     throw;

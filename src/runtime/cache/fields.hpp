@@ -33,11 +33,14 @@ CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions,
 CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descendants)
 CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
-                 constant_inputs, private_accumulators)
+                 constant_inputs, private_accumulators, unguarded, checked)
+CROSSWARP_FIELDS(cpu::CheckSite, event, location, memory, index, array, array_bytes, element_bytes,
+                 bytes, alignment, reads, writes, is_atomic, is_volatile, combines, compares,
+                 releases, within_group, may_be_own)
 CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
 CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, element_bytes, is_read)
-CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, entry_offset, scratch_bytes, stack_bytes,
-                 batch_groups)
+CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, loop_locations, check_sites, entry_offset,
+                 scratch_bytes, stack_bytes, batch_groups)
 CROSSWARP_FIELDS(ptx::Variant, architecture, group_size, whole_groups, native_blocks, native_grid,
                  constant_inputs, inline_values, private_accumulators, merged)
 CROSSWARP_FIELDS(ptx::Slot, passing, offset)

@@ -4,6 +4,7 @@
 
 #include "core/limits.hpp"
 
+#include "runtime/cpu/checked.hpp"
 #include "runtime/cpu/launch_plan.hpp"
 #include "runtime/cpu/nested.hpp"
 #include "runtime/cpu/worker_pool.hpp"
@@ -45,8 +46,11 @@ class CpuExecutable final : public Executable {
 
   void run(const Launch& launch) override {
     const platform::DefaultFloatMode float_mode;
-    if (family_.root.sites.empty() && !family_.root.signature.asks_occupancy) {
-      family_.code.front().run(launch);
+    if (launch.safety.check) [[unlikely]] {
+      run_checked(family_, launch);
+    } else if (family_.root.sites.empty() && !family_.root.signature.asks_occupancy) {
+      Supervisor supervisor(launch.poll, launch.safety.time_limit);
+      family_.code.front().run(launch, supervisor);
     } else {
       run_tree(family_, launch);
     }

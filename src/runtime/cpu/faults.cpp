@@ -8,19 +8,9 @@
 namespace crosswarp::cpu {
 namespace {
 
-std::array<std::uint32_t, 3> global_position(const Fault& fault, const LaunchPlan& plan) {
-  std::array<std::uint32_t, 3> position{};
-  std::uint32_t index = fault.thread_in_group;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    std::uint32_t size = plan.sizes.group_size[axis];
-    const std::uint32_t origin = fault.group[axis] * size;
-    if (plan.variant.layout == Layout::general) {
-      size = std::min(size, plan.sizes.total_threads[axis] - origin);
-    }
-    position[axis] = origin + index % size;
-    index /= size;
-  }
-  return position;
+Counts global_position(const Fault& fault, const LaunchPlan& plan) {
+  return LaunchSizes{plan.sizes.total_threads, plan.sizes.group_size}.position_of(
+      fault.group, fault.thread_in_group, plan.variant.layout == Layout::general);
 }
 
 std::string describe_write(FaultSite site, std::int64_t offset, const Job& job) {
@@ -32,6 +22,9 @@ std::string describe_write(FaultSite site, std::int64_t offset, const Job& job) 
     site.element_bytes = std::max<std::uint64_t>(parameter.element_bytes, 1);
   }
   if (site.array.empty()) return "wrote outside every array that this pointer can come from";
+  if (!job.plan.variant.large_buffers && offset < -static_cast<std::int64_t>(large_buffer_bytes)) {
+    return fmt::format("wrote to {} at an index that is wrong by 2 GiB or more", site.array);
+  }
   const auto element = static_cast<std::int64_t>(site.element_bytes);
   const std::uint64_t count = site.array_bytes / site.element_bytes;
   return fmt::format("wrote {0}[{1}], but {0} has {2} element{3}", site.array,

@@ -26,12 +26,13 @@ KernelCode::Loaded& KernelCode::loaded(LaunchPlan& plan) {
   });
 }
 
-void KernelCode::run(const Launch& launch, Sender sender) {
+void KernelCode::run(const Launch& launch, Supervisor& supervisor, Sender sender) {
   LaunchPlan plan = plan_launch(kernel_, launch, WorkerPool::instance().size());
   Loaded& code = loaded(plan);
   Faults faults;
-  const Job job{kernel_, code.image, plan, launch, faults, sender};
+  const Job job{kernel_, code.image, plan, launch, faults, supervisor, sender};
   run_groups(job, code.history);
+  supervisor.throw_if_stopped();
   faults.throw_if_any(job);
 }
 

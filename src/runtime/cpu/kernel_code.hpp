@@ -28,7 +28,7 @@ class KernelCode {
   Loaded& loaded(LaunchPlan& plan);
 
   /// Spreads the launch over the pool, and waits for it. It has a binding for every parameter.
-  void run(const Launch& launch, Sender sender = {});
+  void run(const Launch& launch, Supervisor& supervisor, Sender sender = {});
 
  private:
   const LoweredKernel& kernel_;

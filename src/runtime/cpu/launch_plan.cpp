@@ -76,7 +76,7 @@ bool serves(const Variant& made, const LaunchPlan& plan) {
   const bool has_layout = made.layout == Layout::general ||
                           (made.layout == Layout::line && is_row) ||
                           (made.layout == wanted.layout && made.group_size == wanted.group_size);
-  return has_layout && made.edge_groups >= wanted.edge_groups &&
+  return has_layout && !wanted.checked && made.edge_groups >= wanted.edge_groups &&
          made.large_buffers >= wanted.large_buffers &&
          made.reversed_views >= wanted.reversed_views &&
          made.constant_inputs <= wanted.constant_inputs &&
@@ -95,6 +95,7 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
   plan.variant.reversed_views = std::ranges::any_of(
       launch.bindings, [](const Binding& binding) { return binding.extent.before != 0; });
   plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);
+  plan.variant.unguarded = !launch.safety.guards;
   plan.variant.private_accumulators = wants_private_tables(traits, launch, workers, plan.is_brief);
   return plan;
 }

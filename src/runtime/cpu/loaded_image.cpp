@@ -42,6 +42,8 @@ LoadedImage::LoadedImage(const Image& image) : LoadedImage() {
   stack_bytes_ = image.stack_bytes;
   batch_groups_ = std::max(image.batch_groups, 1U);
   fault_sites_ = image.fault_sites;
+  loop_locations_ = image.loop_locations;
+  check_sites_ = image.check_sites;
 }
 
 LoadedImage::~LoadedImage() {

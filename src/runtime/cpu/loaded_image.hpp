@@ -22,6 +22,8 @@ class LoadedImage {
   std::uint64_t stack_bytes() const { return stack_bytes_; }
   std::uint32_t batch_groups() const { return batch_groups_; }
   const std::vector<FaultSite>& fault_sites() const { return fault_sites_; }
+  const std::vector<std::string>& loop_locations() const { return loop_locations_; }
+  const std::vector<CheckSite>& check_sites() const { return check_sites_; }
 
  private:
   LoadedImage() = default;
@@ -32,6 +34,8 @@ class LoadedImage {
   std::uint64_t stack_bytes_ = 0;
   std::uint32_t batch_groups_ = 1;
   std::vector<FaultSite> fault_sites_;
+  std::vector<std::string> loop_locations_;
+  std::vector<CheckSite> check_sites_;
 };
 
 }  // namespace crosswarp::cpu

@@ -1,11 +1,10 @@
 #include "runtime/cpu/nested.hpp"
 
 #include <algorithm>
-#include <chrono>
+
 #include <optional>
 
 #include "runtime/cpu/worker_pool.hpp"
-#include "runtime/messages/launch_tree.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -13,28 +12,8 @@ namespace {
 // In a wave with work for all, a child of this many threads is not split.
 constexpr std::uint64_t max_threads_for_one_worker = 1 << 14;
 constexpr std::uint64_t launches_for_each_worker = 4;
-constexpr std::chrono::milliseconds check_interval(20);
-constexpr std::uint64_t threads_between_clock_reads = 1 << 12;
 
-class TreeRun {
- public:
-  TreeRun(Family& family, const Launch& launch)
-      : family(family), root(launch), tree(family.root, launch, family.residency) {}
-
-  /// Sizes `bindings` for the launch's kernel.
-  void prepare(const ChildLaunch& launch, std::vector<Binding>& bindings) const {
-    const Signature& signature = launch.kernel().signature;
-    bindings.resize(signature.parameters.size());
-    if (!signature.asks_occupancy) return;
-    bindings.back() = {family.residency.data(),
-                       {.after = std::span(family.residency).size_bytes()}};
-  }
-
-  Family& family;
-  const Launch& root;
-  LaunchTree tree;
-  const std::function<void()> check = [this] { tree.check(); };
-};
+constexpr std::uint64_t threads_between_ticks = 1 << 12;
 
 /// Runs children on the calling thread alone, setting up again only when their kind changes.
 class SmallChildren {
@@ -64,15 +43,15 @@ class SmallChildren {
 
   void set_up(ChildLaunch& child) {
     workspace_.reset();
-    run_.prepare(child, bindings_);
-    run_.tree.bind(child, bindings_);
+    run_.bind(child, bindings_);
     launch_.sizes = child.sizes;
     launch_.bindings = bindings_;
     shared_bytes_ = child.shared_bytes;
     plan_ = plan_small_child(child.kernel().traits, child.sizes, run_.root.bindings);
     groups_ = volume(plan_.sizes.groups);
     const LoadedImage& image = run_.family.code[child.layout->member].loaded(plan_).image;
-    job_.emplace(Job{child.kernel(), image, plan_, launch_, faults_, {&run_.tree, &child}});
+    job_.emplace(
+        Job{child.kernel(), image, plan_, launch_, faults_, run_.supervisor, {&run_.tree, &child}});
     workspace_.emplace(*job_);
   }
 
@@ -106,11 +85,14 @@ class Wave final : public WorkerPool::Task {
     if (launches_.empty()) return;
     const auto helpers = std::min<std::size_t>(launches_.size(), pool_.size()) - 1;
     const bool has_helpers = helpers > 0 && pool_.try_start(*this, helpers);
-    take_small(true);
+    help();
     if (has_helpers) pool_.finish();
+    while_waiting();
+    run_.supervisor.throw_if_stopped();
   }
 
-  void help() noexcept override { take_small(false); }
+  void help() noexcept override { take_small(); }
+  void while_waiting() noexcept override { run_.supervisor.tick(run_.family.root.signature.name); }
 
  private:
   bool is_small(const ChildLaunch& launch) const {
@@ -123,36 +105,31 @@ class Wave final : public WorkerPool::Task {
 
   void run_large(ChildLaunch& launch) {
     std::vector<Binding> bindings;
-    run_.prepare(launch, bindings);
-    run_.tree.bind(launch, bindings);
+    run_.bind(launch, bindings);
     run_.family.code[launch.layout->member].run(
-        {launch.sizes, bindings, run_.check, run_.root.print}, {&run_.tree, &launch});
-    if (launch.depth != 0) run_.check();
+        {launch.sizes, bindings, run_.check, run_.root.print, run_.root.safety}, run_.supervisor,
+        {&run_.tree, &launch});
+    if (launch.depth != 0) run_.supervisor.tick(launch.kernel().signature.name);
+    run_.supervisor.throw_if_stopped();
   }
 
-  void take_small(bool is_caller) noexcept {
-    using Clock = std::chrono::steady_clock;
+  void take_small() noexcept {
     Problems& problems = run_.tree.problems();
     const std::size_t chunk = std::max<std::size_t>(launches_.size() / (16 * pool_.size()), 1);
-    Clock::time_point next_check = Clock::now() + check_interval;
     std::uint64_t threads = 0;
-    const auto check_now_and_then = [&](const ChildLaunch& launch) {
-      threads += volume(launch.sizes.total_threads);
-      if (threads < threads_between_clock_reads && !launch.kernel().traits.has_loops) return;
-      threads = 0;
-      if (Clock::now() < next_check) return;
-      run_.check();
-      next_check = Clock::now() + check_interval;
-    };
     try {
       SmallChildren children(run_);
       for (std::size_t first = 0; (first = next_.fetch_add(chunk)) < launches_.size();) {
         for (ChildLaunch*& launch :
              launches_.subspan(first, std::min(chunk, launches_.size() - first))) {
           for (;; launch = launch->next) {
-            if (problems.has_stopped()) return;
+            if (problems.has_stopped() || run_.supervisor.has_stopped()) return;
             children.run(*launch);
-            if (is_caller) check_now_and_then(*launch);
+            threads += volume(launch->sizes.total_threads);
+            if (threads >= threads_between_ticks) {
+              threads = 0;
+              run_.supervisor.tick(launch->kernel().signature.name);
+            }
             if (!launch->layout->is_leaf || !launch->next || !is_small(*launch->next)) break;
           }
         }

@@ -13,7 +13,7 @@ namespace {
 constexpr double work_per_thread = 5e3;  // Less is not worth another thread.
 constexpr double min_chunk_time = 1.5e3;
 constexpr double max_chunk_time = 2e6;
-constexpr double poll_interval = 20e6;
+constexpr double tick_interval = 1e6;
 
 double now() {
   const auto time = std::chrono::steady_clock::now().time_since_epoch();
@@ -62,7 +62,6 @@ class SharedGroups final : public WorkerPool::Task {
   SharedGroups(const SharedGroups&) = delete;
   SharedGroups& operator=(const SharedGroups&) = delete;
 
-  /// If `poll` has thrown, the helpers stop after their current chunks.
   ~SharedGroups() {
     if (!has_helpers_) return;
     next_.store(groups_, std::memory_order_relaxed);
@@ -73,15 +72,14 @@ class SharedGroups final : public WorkerPool::Task {
   /// expected, and the pool may have been busy with another thread's launch.
   void lead(Workspace& workspace, CostHistory& history) {
     Pace pace(expected_group_cost_);
-    double next_poll = pace.clock() + poll_interval;
+    double next_tick = pace.clock() + tick_interval;
     for (;;) {
       const bool is_long = has_helpers_ || invite_helpers(pace.latest_group_cost());
       const bool takes_rest = !is_long && pace.has_run();
       if (!run_chunk(workspace, pace, takes_rest)) break;
-      if (job_.launch.poll && pace.clock() >= next_poll) {
-        job_.launch.poll();
-        next_poll = now() + poll_interval;
-      }
+      if (pace.clock() < next_tick) continue;
+      while_waiting();
+      next_tick = now() + tick_interval;
     }
     workspace.finish();
     if (pace.has_run()) history.record(pace.mean_group_cost());
@@ -98,6 +96,8 @@ class SharedGroups final : public WorkerPool::Task {
       return;  // With no memory for a workspace, this thread leaves the groups to the others.
     }
   }
+
+  void while_waiting() noexcept override { job_.supervisor.tick(job_.kernel.signature.name); }
 
  private:
   std::uint64_t remaining() const { return groups_ - next_.load(std::memory_order_relaxed); }
@@ -124,6 +124,7 @@ class SharedGroups final : public WorkerPool::Task {
 
   /// False once no groups are left to take.
   bool run_chunk(Workspace& workspace, Pace& pace, bool takes_rest) {
+    if (job_.supervisor.has_stopped()) return false;
     std::uint64_t first = next_.load(std::memory_order_relaxed);
     std::uint64_t count = 0;
     do {
@@ -153,6 +154,17 @@ void CostHistory::record(double measured) {
   if (measured > old * 1.25 || measured < old * 0.8) {
     group_cost_.store(std::max(measured, old / 2), std::memory_order_relaxed);
   }
+}
+
+void run_groups_in_order(const Job& job) {
+  constexpr std::uint64_t chunk = 64;
+  Workspace workspace(job);
+  const std::uint64_t groups = volume(job.plan.sizes.groups);
+  for (std::uint64_t first = 0; first < groups && job.supervisor.tick(job.kernel.signature.name);
+       first += chunk) {
+    workspace.run(first, std::min(chunk, groups - first));
+  }
+  workspace.finish();
 }
 
 void run_groups(const Job& job, CostHistory& history) {

@@ -24,4 +24,7 @@ class CostHistory {
 /// Runs all groups, in chunks that are handed out in rising order, and waits for them.
 void run_groups(const Job& job, CostHistory& history);
 
+/// The same on the calling thread alone.
+void run_groups_in_order(const Job& job);
+
 }  // namespace crosswarp::cpu

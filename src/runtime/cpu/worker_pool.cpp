@@ -84,7 +84,11 @@ void WorkerPool::finish() {
   if (!spin_until(all_left)) {
     std::unique_lock lock(mutex_);
     caller_sleeps_ = true;
-    finished_.wait(lock, all_left);
+    while (!finished_.wait_for(lock, std::chrono::milliseconds(10), all_left)) {
+      lock.unlock();
+      task_->while_waiting();
+      lock.lock();
+    }
     caller_sleeps_ = false;
   }
   busy_.store(false, std::memory_order_release);

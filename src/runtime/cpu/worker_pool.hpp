@@ -15,6 +15,7 @@ class WorkerPool {
    public:
     /// Returns when nothing is left to take. Any number of helpers may call it, none included.
     virtual void help() noexcept = 0;
+    virtual void while_waiting() noexcept {}
 
    protected:
     ~Task() = default;
@@ -30,7 +31,8 @@ class WorkerPool {
   /// follow.
   bool try_start(Task& task, std::uint32_t helpers);
 
-  /// Withdraws the invitation, and waits only for the threads that took it up.
+  /// Withdraws the invitation, and waits only for the threads that took it up. Meanwhile it calls
+  /// the task's `while_waiting` every few milliseconds.
   void finish();
 
  private:

@@ -39,7 +39,7 @@ Workspace::Workspace(const Job& job)
   const std::size_t bytes = lay_out(nullptr);
   if (memory_.size() < bytes) memory_ = Allocation(bytes, Allocation::Contents::zeros);
   lay_out(memory_.data());
-  *static_cast<ScratchHeader*>(scratch_) = {.fault = {}, .host = &host_calls_};
+  host_calls_.serve(*static_cast<ScratchHeader*>(scratch_));
   for (const Accumulator& table : private_tables()) {
     clear_table(buffers_[table.parameter], table.dtype);
   }

@@ -9,8 +9,10 @@
 #include "runtime/cpu/host_calls.hpp"
 #include "runtime/cpu/launch_plan.hpp"
 #include "runtime/cpu/loaded_image.hpp"
+#include "runtime/launch/supervisor.hpp"
 
 namespace crosswarp {
+class Checker;
 class LaunchTree;
 struct ChildLaunch;
 }  // namespace crosswarp
@@ -30,7 +32,9 @@ struct Job {
   const LaunchPlan& plan;
   const Launch& launch;
   Faults& faults;
+  Supervisor& supervisor;
   Sender sender{};
+  Checker* checker = nullptr;
 };
 
 /// What one thread needs of its own to run a job's groups: scratch, group memory, private tables,

@@ -1,5 +1,6 @@
 #include "runtime/launch/group_memory.hpp"
 
+#include "crosswarp/check.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/launch/match_arguments.hpp"
 
@@ -18,8 +19,11 @@ void blame_missing_shared_bytes(const Signature& signature, const KernelFault& f
       parameters.back().kind != ParameterKind::group_memory) {
     return;
   }
-  fail<KernelFault>("{}\n  hint: the kernel has `extern __shared__` memory, but {} is 0",
-                    fault.what(), option);
+  const std::string message = fmt::format(
+      "{}\n  hint: the kernel has `extern __shared__` memory, but {} is 0", fault.what(), option);
+  if (const auto* checked = dynamic_cast<const CheckFault*>(&fault))
+    throw CheckFault(message, checked->findings());
+  throw KernelFault(message);
 }
 
 }  // namespace crosswarp

@@ -9,6 +9,7 @@
 #include "crosswarp/kernel.hpp"
 #include "runtime/arrays/strided.hpp"
 #include "runtime/arrays/transfer.hpp"
+#include "runtime/launch/safety.hpp"
 #include "runtime/launch/sizes.hpp"
 
 namespace crosswarp {
@@ -35,6 +36,7 @@ struct Launch {
   std::span<const Binding> bindings;  ///< One for each parameter but the `Residency` table.
   const std::function<void()>& poll;  ///< See `LaunchOptions::poll`.
   const std::function<void(std::string_view)>& print;  ///< See `LaunchOptions::print`.
+  Safety safety = Safety::by_default();
 };
 
 }  // namespace crosswarp

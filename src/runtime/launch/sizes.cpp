@@ -48,6 +48,19 @@ GroupLimits group_limits_of(const Signature& signature, std::uint32_t best_size)
           .whole_groups = signature.whole_groups};
 }
 
+Counts LaunchSizes::position_of(const Counts& group, std::uint32_t thread,
+                                bool edges_are_dense) const {
+  Counts position{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::uint32_t size = group_size[axis];
+    const std::uint32_t origin = group[axis] * size;
+    if (edges_are_dense) size = std::min(size, total_threads[axis] - origin);
+    position[axis] = origin + thread % size;
+    thread /= size;
+  }
+  return position;
+}
+
 std::string to_string(const Size3& size) {
   return fmt::format("({}, {}, {})", size.x, size.y, size.z);
 }

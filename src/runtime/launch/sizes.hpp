@@ -28,6 +28,10 @@ struct LaunchSizes {
   Counts group_size;
 
   Counts groups() const;
+
+  /// The place in the launch of a group's n-th thread. With `edges_are_dense`, an edge group counts
+  /// its threads by its own size.
+  Counts position_of(const Counts& group, std::uint32_t thread, bool edges_are_dense) const;
 };
 
 /// How large a kernel's groups may be on a device, and how large they should be.

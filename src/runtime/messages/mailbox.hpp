@@ -38,6 +38,9 @@ class Mailbox {
   /// more; it throws the reason from `check` or `next_wave`.
   bool receive(ChildLaunch& sender, std::uint32_t site, const std::uint64_t* words) noexcept;
 
+  /// Its `last` is the launch that was received last.
+  const StreamPart& newest_part() const { return parts_.back(); }
+
  private:
   friend class LaunchTree;
 

@@ -7,6 +7,7 @@
 #include <bit>
 #include <optional>
 
+#include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/ir/intrinsics.hpp"
 
 namespace crosswarp::cpu {
@@ -188,6 +189,11 @@ Shape intrinsic_shape(const Instruction& call, ShapeOf shape_of, unsigned width)
 Shape raw_shape(const Instruction& instruction, ShapeOf shape_of, unsigned width) {
   if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
     return intrinsic_shape(instruction, shape_of, width);
+  }
+  if (is_far_test(instruction)) {
+    Shape shape = shape_of(instruction.getOperand(0));
+    shape.alignment = 0;
+    return shape;
   }
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     return Shape::varying(width);

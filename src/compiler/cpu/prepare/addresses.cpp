@@ -2,10 +2,15 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/ir/memory_objects.hpp"
+#include "core/cpu_abi.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -27,8 +32,12 @@ struct Pointer {
 // Each value's split form is made right after the value, so that it is there wherever that is.
 class Splitter {
  public:
-  Splitter(llvm::Function& thread, unsigned bits)
-      : thread_(thread), builder_(thread.getContext()), type_(builder_.getIntNTy(bits)) {}
+  Splitter(llvm::Function& thread, unsigned bits, bool is_guarded)
+      : thread_(thread),
+        tests_far_(is_guarded && bits < 64),
+        loops_(llvm::DominatorTree(thread)),
+        builder_(thread.getContext()),
+        type_(builder_.getIntNTy(bits)) {}
 
   void rewrite(Instruction& access) {
     llvm::Use& operand = *ir::address_operand(access);
@@ -39,6 +48,7 @@ class Splitter {
     if (address.constant <= -max_displacement || address.constant >= max_displacement) {
       address = {pointer.root, whole(pointer.offset), 0};
     }
+    if (tests_far_) add_far_test(access, address);
     operand.set(create_address(builder_, address));
   }
 
@@ -60,6 +70,51 @@ class Splitter {
   }
 
  private:
+  // Only where there is one index: several may be huge and cancel. A read in a loop is left too,
+  // as it would pay on every turn, unless its index is itself read from memory.
+  void add_far_test(Instruction& access, Address& address) {
+    using namespace llvm::PatternMatch;
+    const llvm::DataLayout& layout = thread_.getDataLayout();
+    llvm::SmallMapVector<Value*, llvm::APInt, 4> terms;
+    llvm::APInt constant(64, 0);
+    Value* pointer = (*ir::address_operand(access))->stripPointerCasts();
+    while (auto* element = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
+      element->collectOffset(layout, 64, terms, constant);
+      pointer = element->getPointerOperand()->stripPointerCasts();
+    }
+    if (pointer != address.root || terms.size() > 1) return;
+    const std::uint64_t reach =
+        (std::uint64_t{1} << 31) / (llvm::isa<llvm::AllocaInst>(pointer) ? warp_size : 1);
+    if (terms.empty()) {
+      if (constant.abs().uge(reach)) address = {address.root, number(far_offset), 0};
+      return;
+    }
+    Value* index = terms.front().first;
+    std::uint64_t scale = terms.front().second.abs().getZExtValue();
+    const bool is_loaded = match(index, m_ZExtOrSExtOrSelf(m_Load(m_Value())));
+    if (!address.offset || scale == 0 || scale >= reach) return;
+    if (llvm::isa<llvm::LoadInst>(access) && loops_.getLoopFor(access.getParent()) && !is_loaded)
+      return;
+
+    if (constant.abs().uge(max_displacement)) {
+      index = builder_.CreateMul(builder_.CreateSExt(index, builder_.getInt64Ty()),
+                                 builder_.getInt(terms.front().second));
+      index = builder_.CreateAdd(index, builder_.getInt(constant));
+      scale = 1;
+    } else {
+      // Neighbours then share one test, and stay one group of accesses.
+      const llvm::APInt* step = nullptr;
+      while (match(index, m_ZExtOrSExt(m_Value(index))) ||
+             (match(index, m_Add(m_Value(), m_APInt(step))) &&
+              step->abs().ult(max_displacement / scale) &&
+              match(index, m_Add(m_Value(index), m_Value())))) {
+      }
+    }
+    const unsigned limit_bits = llvm::Log2_64(reach / scale);
+    if (llvm::ComputeMaxSignificantBits(index, layout) <= limit_bits + 1) return;
+    address.offset = create_far_test(builder_, address.offset, index, reach / scale);
+  }
+
   void move_after(Value* value) {
     auto* instruction = llvm::dyn_cast<Instruction>(value);
     builder_.SetInsertPoint(instruction ? *instruction->getInsertionPointAfterDef()
@@ -192,6 +247,8 @@ class Splitter {
   }
 
   llvm::Function& thread_;
+  bool tests_far_;
+  llvm::LoopInfo loops_;
   llvm::IRBuilder<> builder_;
   llvm::IntegerType* type_;
   llvm::DenseMap<Value*, Offset> integers_;
@@ -201,14 +258,14 @@ class Splitter {
 
 }  // namespace
 
-void split_addresses(llvm::Function& thread, unsigned offset_bits) {
+void split_addresses(llvm::Function& thread, unsigned offset_bits, bool is_guarded) {
   llvm::SmallVector<Instruction*> accesses;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&thread)) {
     for (Instruction& instruction : *block) {
       if (ir::address_operand(instruction)) accesses.push_back(&instruction);
     }
   }
-  Splitter splitter(thread, offset_bits);
+  Splitter splitter(thread, offset_bits, is_guarded);
   for (Instruction* access : accesses) splitter.rewrite(*access);
   splitter.complete_phis();
 }

@@ -20,7 +20,7 @@ inline constexpr std::int64_t max_displacement = 1 << 22;
 // With `offset_bits` 32, the offset is computed modulo 2^32. That is exact for any access within a
 // buffer under 2 GiB, and it removes the extensions that hide strides: `x[i - 1]` with a `uint` i
 // is contiguous, although lane 0's index may have wrapped.
-void split_addresses(llvm::Function& thread, unsigned offset_bits);
+void split_addresses(llvm::Function& thread, unsigned offset_bits, bool is_guarded);
 
 Address address_of(llvm::Instruction& access);
 llvm::Value* create_address(llvm::IRBuilderBase& builder, const Address& address);

@@ -4,8 +4,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "compiler/cpu/prepare/addresses.hpp"
+#include <numeric>
 
+#include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 #include "core/cpu_abi.hpp"
@@ -42,10 +43,16 @@ class ArrayMerger {
   void merge(llvm::AllocaInst& array) {
     const std::uint64_t bytes =
         llvm::alignTo(*array.getAllocationSize(array.getDataLayout()), array.getAlign());
-    llvm::Type* type = llvm::ArrayType::get(builder_.getInt8Ty(), bytes * width_);
+    // It has as many elements as the thread's array, each as wide as all the lanes' together.
+    const std::uint64_t element =
+        std::gcd<std::uint64_t>(bytes, ir::facts_of_array(array).element_bytes);
+    llvm::Type* type = llvm::ArrayType::get(
+        llvm::StructType::get(llvm::ArrayType::get(builder_.getInt8Ty(), element * width_)),
+        bytes / element);
     auto* merged = new llvm::GlobalVariable(
         *array.getModule(), type, false, llvm::GlobalValue::InternalLinkage,
-        llvm::UndefValue::get(type), "", nullptr, llvm::GlobalValue::NotThreadLocal, private_space);
+        llvm::UndefValue::get(type), array.getName() + ".lanes", nullptr,
+        llvm::GlobalValue::NotThreadLocal, private_space);
     merged->setAlignment(llvm::Align(scratch_alignment));
     const ir::ObjectUses uses = ir::uses_of(array);
     const std::uint64_t unit = interleaving_unit(array, uses);
@@ -73,6 +80,14 @@ class ArrayMerger {
   }
   Value* own(std::uint64_t bytes_each) { return builder_.CreateMul(lane_, number(bytes_each)); }
 
+  // An offset in one lane's copy as one in the whole. A huge one must not wrap back into range.
+  Value* scaled(Value* offset) {
+    const std::uint64_t limit = INT32_MAX / width_;
+    offset = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, offset, number(limit));
+    offset = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, offset, number(-limit));
+    return builder_.CreateMul(offset, number(width_));
+  }
+
   Value* interleaved(Value* offset, std::uint64_t unit, std::uint64_t accessed) {
     Value* start = own(unit);
     if (accessed < unit) {
@@ -82,12 +97,13 @@ class ArrayMerger {
     return builder_.CreateAdd(start, builder_.CreateMul(offset, number(width_)));
   }
 
-  // An access outside the lane's own copy is sent beyond them all, where the guards stop it.
+  // An access outside the lane's own copy is sent outside them all, where the guards stop it.
   Value* one_after_another(Value* offset, std::uint64_t bytes, std::uint64_t accessed) {
     Value* is_within =
         builder_.CreateICmpULT(offset, number(std::max(bytes + 1, accessed) - accessed));
-    return builder_.CreateAdd(own(bytes),
-                              builder_.CreateSelect(is_within, offset, number(bytes * width_)));
+    Value* last = builder_.CreateAdd(offset, number(accessed - 1));
+    Value* outside = scaled(builder_.CreateSelect(builder_.CreateIsNeg(offset), offset, last));
+    return builder_.CreateSelect(is_within, builder_.CreateAdd(own(bytes), offset), outside);
   }
 
   llvm::IRBuilder<> builder_;

@@ -1,5 +1,6 @@
 #include "compiler/cpu/widen/access_groups.hpp"
 
+#include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
@@ -28,6 +29,17 @@ bool belongs_to(const AccessGroup& group, const Instruction& access, const Addre
          element_bytes(first) == element_bytes(access) &&
          !ir::accessed_type(first)->isPointerTy() && !ir::accessed_type(access)->isPointerTy() &&
          std::abs(group.fields.front() - address.constant) < max_field_distance;
+}
+
+// A likely shape is tested by what the offset is computed from, which a far test would hide.
+Address address_to_widen(Instruction& access, const ShapeAnalysis& analysis) {
+  Address address = address_of(access);
+  if (address.offset && is_far_test(*address.offset) &&
+      analysis.shape(address.offset).is_varying() &&
+      !analysis.likely_shape(address.offset).is_varying()) {
+    address.offset = llvm::cast<Instruction>(address.offset)->getOperand(0);
+  }
+  return address;
 }
 
 bool is_apart_from_all(const llvm::Value* object) {
@@ -74,7 +86,7 @@ AccessGroups::AccessGroups(llvm::Function& thread, const ShapeAnalysis& analysis
       if (!instruction.mayReadOrWriteMemory()) continue;
       AccessGroup* own = nullptr;
       if (ir::address_operand(instruction)) {
-        const Address address = address_of(instruction);
+        const Address address = address_to_widen(instruction, analysis);
         const bool groupable = is_groupable(instruction, address, analysis);
         for (AccessGroup* group : open) {
           if (groupable && belongs_to(*group, instruction, address)) own = group;

@@ -3,6 +3,9 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/prepare/far_indices.hpp"
+
 namespace crosswarp::cpu {
 namespace {
 
@@ -162,6 +165,27 @@ Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
   return predicate == llvm::CmpInst::ICMP_EQ ? equal : inverse(equal);
 }
 
+Wide widen_far_test(Lanes& lanes, Instruction& test) {
+  Value* offset = test.getOperand(0);
+  Value* index = test.getOperand(1);
+  const Shape shape = lanes.shape(&test);
+  if (shape.is_varying()) {
+    return {.vector =
+                expand_far_test(lanes.builder, test, lanes.vector(offset), lanes.vector(index))};
+  }
+  bool leader_decides = !lanes.shape(index).is_varying();
+  for (unsigned lane = 0; lane < lanes.width; ++lane) {
+    leader_decides &= std::abs(shape.from_leader(lane)) < max_displacement;
+  }
+  Wide wide{.leaders = lanes.leaders(offset)};
+  for (auto [segment, leader] : llvm::enumerate(wide.leaders)) {
+    if (!leader_decides) break;
+    leader =
+        expand_far_test(lanes.builder, test, leader, lanes.scalar(index, segment * shape.segment));
+  }
+  return wide;
+}
+
 // Logic stays on masks once one of its operands is there.
 Value* bits_of(Lanes& lanes, Instruction& condition) {
   if (const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&condition)) {
@@ -198,6 +222,8 @@ Instruction* insert_copy(llvm::IRBuilderBase& builder, const Instruction& instru
 }
 
 void widen_arithmetic(Lanes& lanes, Instruction& instruction) {
+  if (is_far_test(instruction))
+    return lanes.define(&instruction, widen_far_test(lanes, instruction));
   const Shape shape = lanes.shape(&instruction);
   if (shape.is_constant()) return;
   if (!shape.is_varying()) {

@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
-
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -30,11 +28,6 @@ std::uint64_t least_bytes(const Value* object) {
 bool is_read_only(const Value* object) {
   const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object);
   return array ? array->isConstant() : llvm::cast<llvm::Argument>(object)->onlyReadsMemory();
-}
-
-std::string source_name(const Value& array) {
-  const std::string name = llvm::demangle(array.getName());
-  return name.substr(name.rfind(':') + 1);
 }
 
 }  // namespace
@@ -80,9 +73,9 @@ Value* Guards::whole_address(const Address& at) {
 }
 
 Value* Guards::is_within(Value* position, std::int64_t bytes, Value* total) {
-  return builder_.CreateICmpULT(
-      position,
-      builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, total, builder_.getInt64(bytes - 1)));
+  return builder_.CreateICmpULT(position,
+                                builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, total,
+                                                               builder_.getInt64(bytes - 1)));
 }
 
 Guards::Extent Guards::extent_of(Value* object) {
@@ -120,7 +113,9 @@ bool Guards::is_surely_within(Value* object, const Address& at, std::int64_t byt
 }
 
 Value* Guards::contains(Instruction& access, const Address& at, std::int64_t bytes) {
-  if (at.root == lanes_.scalar(context(thread_, Context::sizes))) return builder_.getTrue();
+  if (variant_.unguarded || at.root == lanes_.scalar(context(thread_, Context::sizes))) {
+    return builder_.getTrue();
+  }
   Value* in_any = builder_.getFalse();
   for (Value* object : objects_of(access)) {
     if (is_surely_within(object, at, bytes)) return builder_.getTrue();
@@ -131,7 +126,8 @@ Value* Guards::contains(Instruction& access, const Address& at, std::int64_t byt
   if (!has_stored_address(access)) return in_any;
   Value* address = whole_address(at);
   const Values buffer = buffer_near(lanes_, thread_, address, !llvm::isa<llvm::LoadInst>(access));
-  return builder_.CreateOr(is_within(builder_.CreateSub(address, buffer[0]), bytes, buffer[1]), in_any);
+  return builder_.CreateOr(is_within(builder_.CreateSub(address, buffer[0]), bytes, buffer[1]),
+                           in_any);
 }
 
 Value* Guards::redirect(Value* is_valid, const Address& at, std::int64_t slot,
@@ -164,11 +160,14 @@ Value* Guards::readable(Instruction& access, const Address& at, std::int64_t byt
     if (!has_stored_address(access)) return;
     Value* address = whole_address(at);
     const Values buffer = buffer_near(lanes_, thread_, address, false);
-    copy_within(builder_, {copy, pointer, bytes, builder_.CreateSub(address, buffer[0]), buffer[1], false});
-    lanes_.choose(builder_.CreateIsNotNull(buffer[0]), [] { return Values{}; }, [&] {
-      report(access, at, lanes_.first_active_lane());
-      return Values{};
-    });
+    copy_within(builder_,
+                {copy, pointer, bytes, builder_.CreateSub(address, buffer[0]), buffer[1], false});
+    lanes_.choose(
+        builder_.CreateIsNotNull(buffer[0]), [] { return Values{}; },
+        [&] {
+          report(access, at, lanes_.first_active_lane());
+          return Values{};
+        });
   });
 }
 
@@ -191,25 +190,37 @@ void Guards::reserve(std::int64_t bytes) {
 void Guards::report(Instruction& access, const Address& at, Value* lane) {
   auto objects = objects_of(access);
   if (has_stored_address(access)) objects.clear();
-  // MLX's own layer norm writes before its private array, harmlessly on Apple's GPUs.
-  if (!objects.empty() && llvm::all_of(objects, is_private_array)) return;
-  FaultSite site{.location = ir::location_of(access), .element_bytes = ir::accessed_bytes(access), .is_read = llvm::isa<llvm::LoadInst>(access)};
+
+  FaultSite site{.location = ir::location_of(access),
+                 .element_bytes = ir::accessed_bytes(access),
+                 .is_read = llvm::isa<llvm::LoadInst>(access)};
   Value* offset = builder_.getInt64(0);
   if (objects.size() == 1) {
     offset = distance(objects.front(), at);
     if (const auto* buffer = llvm::dyn_cast<llvm::Argument>(objects.front())) {
       site.parameter = buffer->getArgNo();
     } else {
-      site.array = source_name(*objects.front());
-      site.array_bytes = least_bytes(objects.front());
+      const ir::ArrayFacts facts = ir::facts_of_array(*objects.front());
+      site.array = facts.name;
+      site.array_bytes = facts.bytes;
+      site.element_bytes = facts.element_bytes;
     }
   }
   const auto given = [&](Context which) { return lanes_.scalar(context(thread_, which)); };
   Value* first = builder_.CreateMul(given(Context::warp), builder_.getInt32(lanes_.width));
-  record_fault(builder_, given(Context::fault),
-               {offset, builder_.getInt32(sites_.size()),
-                builder_.CreateAdd(first, builder_.CreateTrunc(lane, first->getType())),
-                given(Context::group_x), given(Context::group_y), given(Context::group_z)});
+  // MLX's own layer norm writes before its private array, harmlessly on Apple's GPUs.
+  const bool is_private = objects.size() == 1 && is_private_array(objects.front());
+  lanes_.choose(
+      is_private ? builder_.CreateICmpULT(offset, builder_.getInt64(-max_displacement))
+                 : builder_.getTrue(),
+      [&] {
+        record_fault(builder_, given(Context::fault),
+                     {offset, builder_.getInt32(sites_.size()),
+                      builder_.CreateAdd(first, builder_.CreateTrunc(lane, first->getType())),
+                      given(Context::group_x), given(Context::group_y), given(Context::group_z)});
+        return Values{};
+      },
+      [] { return Values{}; });
   sites_.push_back(std::move(site));
 }
 

@@ -8,7 +8,8 @@ namespace crosswarp::cpu {
 
 // Keeps each access within the array that its pointer came from, or within one of those that it
 // may have come from. Shipped kernels read out of range and discard the value, so a read gives
-// zeros there. A write is dropped, and recorded as a fault unless the array is a private one.
+// zeros there. A write is dropped, and recorded as a fault unless it is just before a private
+// array.
 //
 // An address that was read from device memory may be in any of the launch's buffers, which the
 // runtime looks up. If it is near none, reading it is a fault too.

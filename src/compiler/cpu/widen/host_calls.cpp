@@ -1,5 +1,8 @@
 #include "compiler/cpu/widen/host_calls.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
+
 #include "compiler/cpu/thread_function.hpp"
 #include "core/cpu_abi.hpp"
 
@@ -8,17 +11,39 @@ namespace {
 
 using llvm::Value;
 
-Value* call_host(Lanes& lanes, const llvm::Function& thread, std::size_t member, llvm::Type* result,
-                 Value* first, Value* second) {
-  llvm::IRBuilder<>& builder = lanes.builder;
+Value* field(llvm::IRBuilderBase& builder, Value* base, std::size_t offset) {
+  return builder.CreatePtrAdd(base, builder.getInt64(offset));
+}
+
+Value* call_host(llvm::IRBuilderBase& builder, Value* header, std::size_t member, llvm::Type* result,
+                 llvm::ArrayRef<Value*> given) {
   llvm::Type* pointer = builder.getPtrTy();
-  const auto read = [&](Value* base, std::size_t offset) {
-    return builder.CreateLoad(pointer, builder.CreatePtrAdd(base, builder.getInt64(offset)));
-  };
-  Value* host = read(lanes.scalar(context(thread, Context::fault)), offsetof(ScratchHeader, host));
-  return builder.CreateCall(
-      llvm::FunctionType::get(result, {pointer, first->getType(), second->getType()}, false),
-      read(host, member), {host, first, second});
+  Values arguments{builder.CreateLoad(pointer, field(builder, header, offsetof(ScratchHeader, host)))};
+  llvm::append_range(arguments, given);
+  const auto types = llvm::map_to_vector(arguments, [](Value* each) { return each->getType(); });
+  return builder.CreateCall(llvm::FunctionType::get(result, types, false),
+                            builder.CreateLoad(pointer, field(builder, arguments[0], member)),
+                            arguments);
+}
+
+Value* header_of(Lanes& lanes, const llvm::Function& thread) {
+  return lanes.scalar(context(thread, Context::fault));
+}
+
+// It keeps every register, so that a loop spills nothing for the sake of this rare call.
+llvm::Function& tick_routine(const llvm::Function& thread, llvm::Module& module) {
+  constexpr const char* name = "cw.tick";
+  if (llvm::Function* made = module.getFunction(name)) return *made;
+  llvm::IRBuilder<> builder(module.getContext());
+  auto* routine = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt32Ty()}, false),
+      llvm::GlobalValue::InternalLinkage, name, module);
+  routine->addFnAttrs(llvm::AttrBuilder(module.getContext(), thread.getAttributes().getFnAttrs()));
+  routine->setCallingConv(llvm::CallingConv::PreserveAll);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", routine));
+  call_host(builder, routine->getArg(0), offsetof(Host, tick), builder.getVoidTy(), {routine->getArg(1)});
+  builder.CreateRetVoid();
+  return *routine;
 }
 
 }  // namespace
@@ -42,19 +67,57 @@ void widen_send(Lanes& lanes, llvm::CallInst& call) {
   }
   lanes.for_each_lane(varying, [&](llvm::ArrayRef<Value*> lane) {
     for (const auto& [value, place] : llvm::zip(lane, places)) builder.CreateStore(value, place);
-    Value* result = call_host(lanes, *call.getFunction(), offsetof(Host, send),
-                              builder.getInt32Ty(), call.getArgOperand(0), words);
+    Value* result = call_host(builder, header_of(lanes, *call.getFunction()), offsetof(Host, send), builder.getInt32Ty(), {call.getArgOperand(0), words});
     builder.CreateStore(result, is_refused);  // Once refused, always refused.
     return Values{};
   });
   lanes.define(&call, {.leaders = {builder.CreateLoad(builder.getInt32Ty(), is_refused)}});
 }
 
+void widen_check(Lanes& lanes, llvm::CallInst& call) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  const llvm::Function& thread = *call.getFunction();
+  Value* event = lanes.temporary(sizeof(CheckCall));
+  const auto set = [&](std::size_t offset, Value* value) {
+    builder.CreateAlignedStore(value, field(builder, event, offset), llvm::Align(4));
+  };
+  set(offsetof(CheckCall, site), call.getArgOperand(0));
+  set(offsetof(CheckCall, warp), lanes.scalar(context(thread, Context::warp)));
+  set(offsetof(CheckCall, lanes), lanes.mask);
+  if (call.arg_size() > 1) set(offsetof(CheckCall, origin), lanes.scalar(call.getArgOperand(1)));
+  if (call.arg_size() > 2) set(offsetof(CheckCall, first), lanes.vector(call.getArgOperand(2)));
+  if (call.arg_size() > 3) set(offsetof(CheckCall, second), lanes.vector(call.getArgOperand(3)));
+  call_host(builder, header_of(lanes, thread), offsetof(Host, check), builder.getVoidTy(), {event});
+}
+
+void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  Value* header = header_of(lanes, thread);
+  Value* counter = field(builder, header, offsetof(ScratchHeader, turns_left));
+  const auto read = [&] { return builder.CreateLoad(builder.getInt32Ty(), counter); };
+  Value* left = builder.CreateSub(read(), builder.getInt32(1));
+  builder.CreateStore(left, counter);
+  lanes.choose(
+      builder.CreateIsNotNull(left), [] { return Values{}; },
+      [&] {
+        builder.CreateCall(&tick_routine(thread, *builder.GetInsertBlock()->getModule()),
+                           {header, builder.getInt32(loop)})
+            ->setCallingConv(llvm::CallingConv::PreserveAll);
+        llvm::BasicBlock* stop = lanes.new_block("stopped");
+        llvm::BasicBlock* go_on = lanes.new_block("ticked");
+        builder.CreateCondBr(builder.CreateICmpEQ(read(), builder.getInt32(1)), stop, go_on);
+        llvm::IRBuilder<>(stop).CreateRetVoid();
+        builder.SetInsertPoint(go_on);
+        return Values{};
+      },
+      Lanes::nearly_always);
+}
+
 Values buffer_near(Lanes& lanes, const llvm::Function& thread, Value* address, bool for_writing) {
   llvm::IRBuilder<>& builder = lanes.builder;
-  Value* range = call_host(lanes, thread, offsetof(Host, buffer_near),
+  Value* range = call_host(builder, header_of(lanes, thread), offsetof(Host, buffer_near),
                            llvm::StructType::get(builder.getInt64Ty(), builder.getInt64Ty()),
-                           address, builder.getInt32(for_writing ? 1 : 0));
+                           {address, builder.getInt32(for_writing ? 1 : 0)});
   return {builder.CreateExtractValue(range, 0), builder.CreateExtractValue(range, 1)};
 }
 

@@ -186,6 +186,10 @@ Value* Lanes::slot_memory(unsigned slot, llvm::Type* element) {
   return memory;
 }
 
+Value* Lanes::temporary(std::size_t bytes) {
+  return slot_memory(0, llvm::ArrayType::get(builder.getInt8Ty(), llvm::divideCeil(bytes, width)));
+}
+
 Value* Lanes::spill(Value* vector, unsigned slot) {
   llvm::Type* element = addressable(vector->getType()->getScalarType());
   Value* memory = slot_memory(slot, element);

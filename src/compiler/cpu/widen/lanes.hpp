@@ -80,6 +80,9 @@ class Lanes {
   /// Copies a vector to memory that is valid until the next use of the same `slot`.
   llvm::Value* spill(llvm::Value* vector, unsigned slot);
 
+ /// Memory of this size that is valid until the next call.
+  llvm::Value* temporary(std::size_t bytes);
+
  private:
   llvm::Value* slot_memory(unsigned slot, llvm::Type* element);
 

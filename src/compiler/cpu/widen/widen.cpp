@@ -1,5 +1,7 @@
 #include "compiler/cpu/widen/widen.hpp"
 
+#include <llvm/IR/PatternMatch.h>
+
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/host_calls.hpp"
@@ -7,6 +9,7 @@
 #include "compiler/cpu/widen/versions.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
 #include "compiler/ir/memory_objects.hpp"
+#include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -20,6 +23,33 @@ struct Inbox {
   llvm::SmallVector<llvm::SmallVector<llvm::AllocaInst*, 1>> phis;
   bool has_edge = false;  ///< Whether an edge has been written since it was emptied.
 };
+
+// An innermost loop that counts to a small constant needs no watching.
+bool is_short(const llvm::Loop& loop) {
+  using namespace llvm::PatternMatch;
+  constexpr std::uint64_t max_turns = 1 << 12;
+  const llvm::ICmpInst* test = loop.isInnermost() ? loop.getLatchCmpInst() : nullptr;
+  const llvm::PHINode* counter = test ? loop.getCanonicalInductionVariable() : nullptr;
+  std::uint64_t bound = 0;
+  if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_turns ||
+      !match(test->getOperand(0), m_CombineOr(m_Specific(counter), m_Add(m_Specific(counter), m_One())))) {
+    return false;
+  }
+  const bool repeats_if_true = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
+  const auto repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
+  return llvm::ICmpInst::isLT(repeats) || (repeats == llvm::CmpInst::ICMP_NE && bound > 0);
+}
+
+std::string location_of(const llvm::Loop& loop) {
+  const llvm::Instruction* end = loop.getLoopLatch()->getTerminator();
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& each : *block) {
+      const bool has_line = end->getDebugLoc() && end->getDebugLoc().getLine() != 0;
+      if (!has_line) end = &each;
+    }
+  }
+  return ir::location_of(*end);
+}
 
 class Widener {
  public:
@@ -37,10 +67,10 @@ class Widener {
     for (const Region& region : analysis_.control().regions()) make_inbox(region);
   }
 
-  std::vector<FaultSite> run() {
+  Widened run() {
     emit_region(analysis_.control().root(), lanes_.full_mask());
     builder_.CreateRetVoid();
-    return guards_.take_sites();
+    return {builder_.GetInsertBlock()->getParent(), guards_.take_sites(), std::move(loop_locations_)};
   }
 
  private:
@@ -164,6 +194,10 @@ class Widener {
     llvm::BasicBlock* after = lanes_.new_block("after_loop");
     builder_.CreateCondBr(enters, header, after);
     builder_.SetInsertPoint(header);
+    if (!is_short(*region.loop)) {
+      count_turn(lanes_, *region.block->getParent(), loop_locations_.size());
+      loop_locations_.push_back(location_of(*region.loop));
+    }
     emit_body(region, mask ? mask : read(inbox.mask));
     builder_.CreateCondBr(repeats(), header, after);
     builder_.SetInsertPoint(after);
@@ -205,6 +239,8 @@ class Widener {
       widen_atomic(lanes_, guards_, instruction);
     } else if (llvm::isa<llvm::FenceInst>(instruction)) {
       insert_copy(builder_, instruction, {});
+    } else if (ir::intrinsic_called(instruction) == ir::Intrinsic::check) {
+      widen_check(lanes_, llvm::cast<llvm::CallInst>(instruction));
     } else if (ir::intrinsic_called(instruction) == ir::Intrinsic::send) {
       widen_send(lanes_, llvm::cast<llvm::CallInst>(instruction));
     } else if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
@@ -280,6 +316,7 @@ class Widener {
   Guards guards_;
   llvm::IRBuilder<>& builder_;
   llvm::DenseMap<const Region*, Inbox> inboxes_;
+  std::vector<std::string> loop_locations_;
   bool may_be_full_ = true;
 };
 
@@ -290,7 +327,7 @@ Widened widen(llvm::Function& thread, unsigned width, const VectorUnit& unit,
   llvm::Function& warp = *llvm::Function::Create(thread.getFunctionType(), thread.getLinkage(),
                                                  "warp", thread.getParent());
   warp.setAttributes(thread.getAttributes());
-  Widened widened{&warp, Widener(thread, warp, width, unit, variant).run()};
+  Widened widened = Widener(thread, warp, width, unit, variant).run();
   thread.eraseFromParent();
   return widened;
 }

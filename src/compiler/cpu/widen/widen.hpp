@@ -8,6 +8,7 @@ namespace crosswarp::cpu {
 struct Widened {
   llvm::Function* warp = nullptr;
   std::vector<FaultSite> fault_sites;
+  std::vector<std::string> loop_locations;
 };
 
 // Replaces a thread's function by a warp's, which runs `width` lanes as vectors.

@@ -1,0 +1,1 @@
+crosswarp_test(check stopping_test.cpp)
