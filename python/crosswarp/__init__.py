@@ -5,7 +5,7 @@ from crosswarp import image as image
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._cards import synchronize, to_device
 from crosswarp._core import Array
-from crosswarp._errors import CompileError, Error, KernelFault, LaunchError
+from crosswarp._errors import CompileError, Error, Finding, KernelFault, KernelWarning, LaunchError
 from crosswarp._expression import Expression
 from crosswarp._functions import *  # noqa: F403
 from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Parameter, devices
@@ -21,9 +21,11 @@ __all__ = [
     "DeviceInfo",
     "Error",
     "Expression",
+    "Finding",
     "Kernel",
     "KernelFault",
     "KernelInfo",
+    "KernelWarning",
     "LaunchConfig",
     "LaunchError",
     "Module",

@@ -12,7 +12,8 @@ class BodyKernel(_core.Callable):
     """What `metal_kernel` and `cuda_kernel` return. A call runs it, and returns new outputs.
 
     kernel(inputs=, output_shapes=, output_dtypes=, grid=, threadgroup=, template=None,
-           init_value=None, verbose=False, stream=None, device=None, check=False)
+           init_value=None, verbose=False, stream=None, device=None, check=None, guards=True,
+           time_limit=None, suppress=None)
     """
 
     _language: str
@@ -38,7 +39,10 @@ class BodyKernel(_core.Callable):
             verbose: bool = False,
             stream: object = None,
             device: str | None = None,
-            check: bool = False,
+            check: bool | None = None,
+            guards: bool = True,
+            time_limit: float | None = None,
+            suppress: Sequence[str] | None = None,
         ) -> list[Any]: ...
 
     def __reduce__(self) -> _pickles.Reduced:

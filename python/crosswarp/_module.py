@@ -19,7 +19,7 @@ class Kernel(_core.Callable):
     """A kernel of a module. A call runs it and waits; arrays are changed in place.
 
     kernel(*arguments, total_threads=None, groups=None, group_size=None, shared_bytes=0,
-           device=None, check=False, **named_arguments)
+           device=None, check=None, guards=True, time_limit=None, suppress=None, **named_arguments)
     """
 
     _launcher: _core.Launcher
@@ -43,7 +43,10 @@ class Kernel(_core.Callable):
             group_size: Size | None = None,
             shared_bytes: int = 0,
             device: str | None = None,
-            check: bool = False,
+            check: bool | None = None,
+            guards: bool = True,
+            time_limit: float | None = None,
+            suppress: Sequence[str] | None = None,
             **named_arguments: object,
         ) -> None: ...
 

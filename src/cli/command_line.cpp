@@ -100,7 +100,12 @@ void add_run(CLI::App& app, RunOptions& options) {
   add_repeated(run, "--save", options.saves, "NAME=FILE.npy", "Save one after the run");
   add_device(run, options.device);
   run.add_flag("--time", options.time, "Print the kernel's time, without compiling");
-  run.add_flag("--check", options.check)->group("");
+  run.add_flag("--check", options.check, "Look for races, stray accesses and the like");
+  run.add_flag("--json", options.json, "Print the checker's findings as JSON");
+  add_repeated(run, "--suppress", options.suppress, "FILE:LINE", "Drop the findings at this line");
+  run.add_flag("--no-guards", options.no_guards, "Do not keep accesses within their arrays");
+  run.add_option("--time-limit", options.time_limit, "Stop the kernel after this long")
+      ->type_name("SECONDS");
   run.callback([&options] { run_command(options); });
 }
 

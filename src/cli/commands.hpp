@@ -28,6 +28,10 @@ struct RunOptions {
   std::vector<std::string> saves;
   std::string device;
   bool check = false;
+  bool no_guards = false;
+  double time_limit = 0;
+  std::vector<std::string> suppress;
+  bool json = false;
   bool time = false;
 };
 

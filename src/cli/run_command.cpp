@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
+
 #include <list>
 
 #include "cli/commands.hpp"
 #include "cli/conversion.hpp"
 #include "cli/errors.hpp"
+#include "cli/interrupts.hpp"
 #include "cli/launch_values.hpp"
 #include "cli/numbers.hpp"
 #include "cli/output.hpp"
 #include "cli/source.hpp"
+#include "crosswarp/check.hpp"
+#include "runtime/launch/supervisor.hpp"
 
 namespace crosswarp::cli {
 namespace {
@@ -26,15 +29,15 @@ struct Save {
 };
 
 LaunchOptions launch_options(const RunOptions& options) {
-  const char* check = std::getenv("CROSSWARP_CHECK");
-  if (options.check) refuse("--check: this version has no checker");
-  if (check != nullptr && std::string_view(check) == "1")
-    refuse("CROSSWARP_CHECK=1: this version has no checker");
   if (options.total_threads.has_value() == options.groups.has_value()) {
     refuse("give either --total-threads (a count of threads) or --groups (a count of groups){}",
            options.groups ? ", not both" : "");
   }
-  LaunchOptions launch{.device = chosen_device(options.device)};
+  LaunchOptions launch{.device = chosen_device(options.device),
+                       .guards = !options.no_guards,
+                       .time_limit = options.time_limit,
+                       .suppress = options.suppress};
+  if (options.check || options.json) launch.check = true;
   if (options.total_threads)
     launch.total_threads = parse_size("--total-threads", *options.total_threads);
   if (options.groups) launch.groups = parse_size("--groups", *options.groups);
@@ -54,8 +57,9 @@ std::vector<Save> checked_saves(const RunOptions& options) {
         refuse("--save names '{}' twice; each array needs its own file", destination.name());
       }
     }
-    if (destination.is_standard_output() && (options.time || !options.prints.empty())) {
-      refuse("--save {} cannot share standard output with --print or --time", text);
+    if (destination.is_standard_output() &&
+        (options.time || options.json || !options.prints.empty())) {
+      refuse("--save {} cannot share standard output with --print, --time or --json", text);
     }
     saves.push_back({name, std::move(destination)});
   }
@@ -84,23 +88,52 @@ double milliseconds_of(Body body) {
       .count();
 }
 
+// Ctrl-C still ends the command, but first says where the kernel was.
+void launch_interruptibly(const Kernel& kernel, const LaunchValues& values, LaunchOptions options) {
+  const DeferredInterrupts interrupts;
+  options.poll = [] {
+    if (DeferredInterrupts::is_pending()) throw Error("interrupted");
+  };
+  try {
+    kernel(values.arguments, options);
+  } catch (const Error&) {
+    const std::string place = take_interrupted_place();
+    if (DeferredInterrupts::is_pending() && !place.empty())
+      std::fprintf(stderr, "%s\n", place.c_str());
+    throw;
+  }
+}
+
+void launch_for_json(const Kernel& kernel, const LaunchValues& values, LaunchOptions options) {
+  std::vector<Finding> warnings;
+  options.warn = [&](const Finding& warning) { warnings.push_back(warning); };
+  try {
+    launch_interruptibly(kernel, values, options);
+  } catch (const CheckFault& fault) {
+    print(to_json(fault.findings()) + "\n");
+    throw;
+  }
+  print(to_json(warnings) + "\n");
+}
+
 // Runs the kernel unheard, and undoes what it wrote, so that the next launch finds its code ready.
 void warm_up(const Kernel& kernel, LaunchValues& values, LaunchOptions options) {
   std::vector<std::pair<Array, Array>> saved;
   for (auto& entry : values.by_name)
     saved.emplace_back(entry.second.memory(), entry.second.memory().copy());
   options.print = [](std::string_view) {};
-  kernel(values.arguments, options);
+  options.warn = [](const Finding&) {};
+  launch_interruptibly(kernel, values, options);
   for (const auto& [memory, copy] : saved) {
     std::copy_n(static_cast<const char*>(copy.data()), copy.nbytes(),
                 static_cast<char*>(memory.data()));
   }
 }
 
-// A kernel's lines must not end up inside an array that is saved to standard output.
-void print_for_kernel(std::string_view text, const std::vector<Save>& saves) {
+// A kernel's lines must not end up inside JSON, or an array that is saved to standard output.
+void print_for_kernel(std::string_view text, const std::vector<Save>& saves, bool has_json) {
   const auto is_in_the_way = [](const Save& save) { return save.destination.is_standard_output(); };
-  if (std::ranges::none_of(saves, is_in_the_way)) return print(text);
+  if (!has_json && std::ranges::none_of(saves, is_in_the_way)) return print(text);
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
@@ -136,9 +169,10 @@ void run_command(const RunOptions& options) {
   for (const Save& save : saves) wanted.push_back(save.parameter);
   LaunchValues values = read_values(module, kernel.info(launch.device), options.values, wanted);
 
-  launch.print = [&](std::string_view text) { print_for_kernel(text, saves); };
+  launch.print = [&](std::string_view text) { print_for_kernel(text, saves, options.json); };
   if (options.time) warm_up(kernel, values, launch);
-  const double milliseconds = milliseconds_of([&] { kernel(values.arguments, launch); });
+  const double milliseconds = milliseconds_of(
+      [&] { (options.json ? launch_for_json : launch_interruptibly)(kernel, values, launch); });
 
   save_values(saves, values);
   for (const std::string& name : options.prints)

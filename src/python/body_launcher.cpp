@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "python/inputs.hpp"
+#include "python/safety_options.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 /// Those that were left out, or are None and may be, are null.
 struct Keywords {
   nb::handle inputs, output_shapes, output_dtypes, grid, threadgroup, template_arguments,
-      init_value, verbose, stream, device, check;
+      init_value, verbose, stream, device, check, guards, time_limit, suppress;
 };
 
 struct Keyword {
@@ -35,7 +36,10 @@ constexpr std::array known_keywords = {Keyword{"inputs", &Keywords::inputs, true
                                        Keyword{"verbose", &Keywords::verbose},
                                        Keyword{"stream", &Keywords::stream},
                                        Keyword{"device", &Keywords::device},
-                                       Keyword{"check", &Keywords::check}};
+                                       Keyword{"check", &Keywords::check},
+                                       Keyword{"guards", &Keywords::guards},
+                                       Keyword{"time_limit", &Keywords::time_limit},
+                                       Keyword{"suppress", &Keywords::suppress}};
 
 Keywords keywords_of(const CallArguments& call, std::string_view kernel) {
   if (!call.positional.empty()) {
@@ -104,7 +108,7 @@ BodyLauncher::BodyLauncher(const BodyKernelOptions& options, Language language)
 
 nb::object BodyLauncher::call(const CallArguments& arguments) const {
   const Keywords given = keywords_of(arguments, name_);
-  if (given.check) check_unchecked(given.check, name_);
+
   const Items objects(given.inputs, {name_, "inputs"}, "a list");
   const Items shapes(given.output_shapes, {name_, "output_shapes"}, "a list of shapes");
   const Items dtypes(given.output_dtypes, {name_, "output_dtypes"}, "a list of dtypes");
@@ -127,6 +131,10 @@ nb::object BodyLauncher::call(const CallArguments& arguments) const {
   if (given.template_arguments) read_template(given.template_arguments, name_, call);
   if (given.init_value) call.init_value = scalar_from(given.init_value, {name_, "init_value"});
   if (given.device) call.device = text_from(given.device, {name_, "device"});
+  for (const Keyword& keyword : known_keywords) {
+    if (const nb::handle value = given.*keyword.value; value && !keyword.is_required)
+      read_safety_option({name_, keyword.name}, value, call);
+  }
   call.verbose = given.verbose && flag_from(given.verbose, {name_, "verbose"});
 
   nb::object lent = inputs.lend_outputs(call, {name_, "output_shapes"});
@@ -135,6 +143,7 @@ nb::object BodyLauncher::call(const CallArguments& arguments) const {
     ReleasedGil released;
     call.poll = released.signal_poll();
     call.print = released.printer();
+    call.warn = released.warner();
     outputs = kernel_(call);
   }
   if (!lent.is_none()) return lent;

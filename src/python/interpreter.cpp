@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/fail.hpp"
+#include "runtime/launch/supervisor.hpp"
 #include "runtime/platform/fork_safe_lock.hpp"
 
 namespace crosswarp::python {
@@ -13,7 +14,7 @@ namespace {
 
 // These references are never given up: the extension lives until the process ends.
 Helpers helper_functions;
-nb::handle base_error, compile_error, launch_error, kernel_fault;
+nb::handle base_error, compile_error, launch_error, kernel_fault, check_fault, issue_warning;
 
 nb::handle keep(nb::handle module, const char* name) { return nb::getattr(module, name).release(); }
 
@@ -36,6 +37,8 @@ void connect_to_interpreter() {
   compile_error = keep(errors, "CompileError");
   launch_error = keep(errors, "LaunchError");
   kernel_fault = keep(errors, "KernelFault");
+  check_fault = keep(errors, "check_fault");
+  issue_warning = keep(errors, "issue_warning");
   const nb::module_ interop = nb::module_::import_("crosswarp._interop");
   helper_functions = {.adapt = keep(interop, "adapt"),
                       .allocate_results = keep(interop, "allocate_results"),
@@ -58,7 +61,20 @@ void set_python_error(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
   } catch (nb::python_error& raised) {
+    if (const std::string place = take_interrupted_place(); !place.empty()) {
+      const nb::object note = decoded(place);
+      if (!note ||
+          !nb::steal(PyObject_CallMethod(raised.value().ptr(), "add_note", "O", note.ptr())))
+        PyErr_Clear();
+    }
     raised.restore();
+  } catch (const CheckFault& thrown) {
+    const nb::object message = decoded(thrown.what());
+    const nb::object findings = decoded(to_json(thrown.findings()));
+    if (!message || !findings) return;
+    const nb::object fault = nb::steal(
+        PyObject_CallFunctionObjArgs(check_fault.ptr(), message.ptr(), findings.ptr(), nullptr));
+    if (fault) PyErr_SetObject(kernel_fault.ptr(), fault.ptr());
   } catch (const CompileError& thrown) {
     set_error(compile_error, thrown.what());
   } catch (const LaunchError& thrown) {
@@ -126,6 +142,11 @@ void ReleasedGil::handle_signals() {
 
 void ReleasedGil::print(std::string_view text) {
   with_gil([&] { call(helpers().write_stdout, {checked(decoded(text).release().ptr())}); });
+}
+
+void ReleasedGil::warn(const Finding& finding) {
+  with_gil(
+      [&] { call(issue_warning, {checked(decoded(to_json({&finding, 1})).release().ptr())}); });
 }
 
 std::string Subject::text() const {

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "crosswarp/check.hpp"
+
 namespace crosswarp::python {
 
 namespace nb = nanobind;
@@ -53,12 +55,18 @@ class ReleasedGil {
     return [this](std::string_view text) { print(text); };
   }
 
+  /// For `LaunchOptions::warn`: issues a Python warning, and throws it if warnings are errors.
+  std::function<void(const Finding&)> warner() {
+    return [this](const Finding& finding) { warn(finding); };
+  }
+
   void with_gil(const std::function<void()>& work);
 
  private:
   void acquire();
   void handle_signals();
   void print(std::string_view text);
+  void warn(const Finding& finding);
 
   PyThreadState* thread_;
   bool gets_signals_ = true;

@@ -7,6 +7,7 @@
 
 #include "python/borrowed_arrays.hpp"
 #include "python/numpy.hpp"
+#include "python/safety_options.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/kernel_state.hpp"
@@ -30,10 +31,8 @@ bool read_option(std::string_view kernel, std::string_view keyword, nb::handle v
     options.shared_bytes = integer_from(value, subject);
   } else if (keyword == "device") {
     if (!value.is_none()) options.device = text_from(value, subject);
-  } else if (keyword == "check") {
-    check_unchecked(value, kernel);
   } else {
-    return false;
+    return read_safety_option(subject, value, options);
   }
   return true;
 }
@@ -186,6 +185,7 @@ nb::object Launcher::call(const CallArguments& call) const {
     ReleasedGil released;
     options.poll = released.signal_poll();
     options.print = released.printer();
+    options.warn = released.warner();
     kernel_(arguments, options);
   }
   conversions.finish();

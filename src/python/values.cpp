@@ -131,11 +131,6 @@ bool flag_from(nb::handle flag, const Subject& subject) {
   return truth != 0;
 }
 
-void check_unchecked(nb::handle check, std::string_view kernel) {
-  if (!flag_from(check, {kernel, "check"})) return;
-  fail("kernel '{}': check=True needs the checker, which this version does not have", kernel);
-}
-
 std::optional<KnownDtype> find_dtype(nb::handle dtype) {
   // Dtypes are mostly singletons. An entry holds its object, so that the address is not reused.
   struct Entry {

@@ -39,9 +39,6 @@ Shape shape_from(nb::handle shape, const Subject& subject);
 std::string_view text_from(nb::handle text, const Subject& subject);
 bool flag_from(nb::handle flag, const Subject& subject);
 
-/// Refuses `check=True`.
-void check_unchecked(nb::handle check, std::string_view kernel);
-
 struct KnownDtype {
   Dtype dtype;
   bool is_byte_swapped;

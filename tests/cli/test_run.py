@@ -117,7 +117,7 @@ def test_fault_on_many_workers_is_reported_once(crosswarp: Command) -> None:
         (f"{INVERSE_SQRT} --total-threads 3x4", "'3x4' is not a number"),
         (f"{INVERSE_SQRT} --groups 1,2,3,4", "got 4 numbers"),
         (f"{INVERSE_SQRT} --groups 1 --group-size 2048", "2048"),
-        (f"{INVERSE_SQRT} --groups 1 --check", "no checker"),
+        (f"{INVERSE_SQRT} --groups 1 --time-limit -1", "time_limit"),
         (f"{INVERSE_SQRT} --groups 1 --device tpu", "tpu"),
         (f"{INVERSE_SQRT} --groups 1 --kernel invers_sqrt", "inverse_sqrt"),
         (f"{INVERSE_SQRT} --groups 1 --print scael", "no parameter 'scael'; it takes:"),
@@ -140,7 +140,7 @@ def test_wrong_call_names_its_cause(crosswarp: Command, line: str, expected: str
     assert expected in crosswarp.error(line)
 
 
-@pytest.mark.parametrize(("name", "value"), [("CROSSWARP_CHECK", "1"), ("CROSSWARP_DEVICE", "tpu")])
+@pytest.mark.parametrize(("name", "value"), [("CROSSWARP_CHECK", "yes"), ("CROSSWARP_TIME_LIMIT", "1s"), ("CROSSWARP_DEVICE", "tpu")])
 def test_setting_that_cannot_be_met_is_named(crosswarp: Command, name: str, value: str) -> None:
     environment = {**os.environ, name: value}
     assert name in crosswarp.error(f"{INVERSE_SQRT} --groups 1", env=environment)

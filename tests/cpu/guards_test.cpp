@@ -103,7 +103,42 @@ TEST(Guards, AnInputCannotBeWrittenThroughACast) {
   EXPECT_THAT(values_of<int>(x), ElementsAre(0));
 }
 
-TEST(Guards, AWriteOutsideAPrivateArrayTouchesNothing) {
+TEST(Guards, AWritePastAPrivateArrayIsAFault) {
+  for (const char* body : {"int own[5] = {}; own[i % 6] = n; y[i] = own[i % 5];",
+                           "int own[5]; for (int k = 0; k <= 5; ++k) own[k] = n; y[i] = own[2];",
+                           "int own[5] = {}; thread int* kept[2] = {own, own + 1}; own[i % 6] = n; "
+                           "y[i] = *kept[i % 2];"}) {
+    const Array y = Array::zeros({64}, Dtype::int32);
+    EXPECT_THAT([&] { kernel_with(body)({surrounded(1), y, 3}, {.total_threads = 64}); },
+                throws<KernelFault>("wrote own[5], but own has 5 elements"))
+        << body;
+  }
+}
+
+TEST(Guards, AnIndexThatIsWrongByFourGibibytesDoesNotWrap) {
+  for (const char* index :
+       {"i + n", "long(n) * 4 + i", "i + (1 << 30)", "1 << 30", "x[0] * n + i * i % 7"}) {
+    const Array y = Array::zeros({64}, Dtype::int32);
+    const Array x = array_of({1});
+    EXPECT_THAT(
+        [&] {
+          kernel_with(fmt::format("y[{}] = 1;", index))({x, y, 1 << 30}, {.total_threads = 64});
+        },
+        throws<KernelFault>("wrong by 2 GiB or more"))
+        << index;
+    kernel_with(fmt::format("y[i] = x[{}];", index))({x, y, 1 << 30}, {.total_threads = 64});
+    EXPECT_THAT(values_of<int>(y), Each(0)) << index;
+  }
+}
+
+TEST(Guards, CanBeTurnedOff) {
+  const Array memory = Array::zeros({64}, Dtype::int32);
+  kernel_with("y[i] = n;")({surrounded(1), strided(memory, {1}, {1}), 5},
+                           {.total_threads = 64, .check = false, .guards = false});
+  EXPECT_THAT(values_of<int>(memory), Each(5));
+}
+
+TEST(Guards, AWriteJustBeforeAPrivateArrayTouchesNothing) {
   for (const char* extra : {"", "thread int* kept[2] = {own, other}; kept[i % 2][0] += 0;"}) {
     const Array y = Array::zeros({64}, Dtype::int32);
     kernel_with(fmt::format(R"(

@@ -84,7 +84,7 @@ ENDLESS += [ENDLESS, ENDLESS]
         ({"threadgroup": (0, 1, 1)}, "threadgroup"),
         ({"init_value": "0"}, "init_value"),
         ({"total_threads": 1}, "no option 'total_threads'"),
-        ({"check": True}, "needs the checker"),
+        ({"time_limit": "soon"}, "a number of seconds"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

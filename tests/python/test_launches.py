@@ -124,7 +124,7 @@ X = np.ones(4, np.float32)
         ((X, 2), {"shared_bytes": "1"}, "shared_bytes"),
         ((X, 2), {"device": "tpu"}, "no device 'tpu'"),
         ((X, 2), {"device": 0}, "device expects a string"),
-        ((X, 2), {"check": True}, "needs the checker"),
+        ((X, 2), {"check": True, "suppress": ["12"]}, "kernel.metal:12"),
     ],
 )
 def test_a_wrong_launch_names_its_fault_and_changes_nothing(arguments, options, message):

@@ -30,6 +30,7 @@ constexpr CpuOnly cpu_only[] = {
     {"Environment.", about_the_cpu},
     {"Guards.", no_guards},
     {"Launch.TheAutomaticGroupFollowsTheKernelAndTheShape", about_the_cpu},
+    {"NestedGuards.", no_guards},
     {"Threads.AChildLaunchesAfterAForkAmidOtherLaunches", "a forked child cannot use a card"},
     {"Threads.PollMayLaunchAndCancel", "a card's kernel cannot be stopped"},
     {"Threads.WorkersWakeAfterTheyHaveSlept", about_the_cpu},

@@ -1,8 +1,8 @@
 // The runtime's descriptions of memory, and the copies that a kernel can put in a stream.
 #pragma once
 
-#include <cuda/runtime/streams.h>
 #include <cuda/rewriting.h>
+#include <cuda/runtime/streams.h>
 
 struct cudaExtent {
   size_t width, height, depth;
@@ -51,7 +51,8 @@ __device__ cudaError_t write_in_stream(void* to, From from, size_t count, cudaSt
 
 template <class Byte = unsigned char>
 __device__ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t count,
-                                       cudaMemcpyKind = cudaMemcpyDefault, cudaStream_t stream = 0) {
+                                       cudaMemcpyKind = cudaMemcpyDefault,
+                                       cudaStream_t stream = 0) {
   return __cw::write_in_stream(to, static_cast<const Byte*>(from), count, stream);
 }
 

@@ -26,9 +26,10 @@ inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 // A stream is only a number, and its launches still run.
 inline cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 
-#define __CW_NO_WAITING                                                                       \
-  __CW_REFUSED("a kernel cannot wait for the kernels that it launches; launch the work that " \
-               "follows them into cudaStreamTailLaunch")
+#define __CW_NO_WAITING                                                              \
+  __CW_REFUSED(                                                                      \
+      "a kernel cannot wait for the kernels that it launches; launch the work that " \
+      "follows them into cudaStreamTailLaunch")
 __CW_NO_WAITING cudaError_t cudaDeviceSynchronize();
 __CW_NO_WAITING cudaError_t cudaStreamSynchronize(cudaStream_t);
 #undef __CW_NO_WAITING
