@@ -5,7 +5,9 @@
 #include "crosswarp/image.hpp"
 #include "image/input.hpp"
 #include "image/output.hpp"
+#include "runtime/device.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/launch/placement.hpp"
 #include "runtime/platform/system.hpp"
 
 namespace crosswarp::image {
@@ -72,7 +74,9 @@ class Job {
 
  private:
   bool attempt() {
-    const PixelKernel kernel(expression_, input_.layout(), kind_, options_);
+    const Placement placement(options_.device, std::span(input_.array(), input_.array() ? 1 : 0));
+    const PixelKernel kernel(expression_, input_.layout(), kind_, placement.device().name(),
+                             options_);
     Layout layout = kernel.output_layout();
     if (layout.channels == 1) layout.grey_bits = grey_bits_;
     check_memory(layout);

@@ -13,7 +13,7 @@ from tests.install.programs import output_of
 PROGRAM = """import sys, crosswarp as cw
 cw.image.process("in.png", "file.png", sys.argv[1], radius=1, edge="mirror", device="cuda")
 on_card = cw.to_device(cw.image.process("in.png", "pixel"), "cuda")
-negative = cw.image.process(on_card, "1 - pixel")
+negative = cw.image.process(on_card, "1 - at(0, 0)", radius=2)
 print(negative.device)
 cw.image.process(negative, "array.png", "pixel")
 try:

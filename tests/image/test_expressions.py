@@ -39,6 +39,11 @@ def test_the_position_and_the_size_are_there():
     np.testing.assert_array_equal(result, np.dstack([x, y, x * 0 + 5, x * 0 + 3]))
 
 
+def test_radius_is_a_constant_that_a_block_may_hide():
+    block = "float row[2 * radius + 1]; float radius = sizeof(row) / sizeof(float); radius"
+    assert process(np.zeros((1, 1), np.float32), block, radius=3).item() == 7
+
+
 def test_whole_numbers_are_floats():
     assert process(np.zeros((1, 1), np.float32), "1 / gamma", gamma=2).item() == 0.5
 

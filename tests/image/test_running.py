@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Timer
 
 import crosswarp as cw
 import numpy as np
@@ -41,6 +42,15 @@ def test_a_callback_that_raises_stops_the_work_and_frees_its_files(last_share):
         cw.image.process("in.tif", "out.jpg", "pixel", progress=progress)
     assert os.listdir() == ["in.tif"]
     assert os.listdir("/proc/self/fd") == descriptors
+
+
+def test_ctrl_c_stops_a_python_call():
+    def interrupt_soon(_):
+        Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+
+    with pytest.raises(KeyboardInterrupt):
+        cw.image.process(noise(300, 300, 3), "out.png", SLOW, progress=interrupt_soon)
+    assert os.listdir() == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

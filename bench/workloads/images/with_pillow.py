@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import numpy as np
+import PIL
 from PIL import Image, ImageFilter
 
 QUALITY = 85
@@ -28,7 +29,7 @@ def blur(image: Image.Image) -> Image.Image:
 JOBS = {"gain": gain, "formula": formula, "blur": blur}
 
 if __name__ == "__main__" and len(sys.argv) == 1:
-    print(f"Pillow {Image.__version__} with NumPy {np.__version__}")
+    print(f"Pillow {PIL.__version__} with NumPy {np.__version__}")
 elif __name__ == "__main__":
     result = JOBS[sys.argv[1]](Image.open(sys.argv[2]))
     result.save(sys.argv[3], quality=QUALITY, compress_level=COMPRESSION)

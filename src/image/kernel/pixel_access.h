@@ -53,7 +53,8 @@ struct Picture {
   Strip strip;
 
   float4 inside(int x, int y) const {
-    device const Sample* pixel = rows + (long(y - strip.first_input_row) * strip.width + x) * channels;
+    device const Sample* pixel =
+        rows + (long(y - strip.first_input_row) * strip.width + x) * channels;
     const float alpha = has_alpha ? unpack(pixel[channels - 1]) : 1;
     if constexpr (has_colour) {
       const float3 first(unpack(pixel[0]), unpack(pixel[1]), unpack(pixel[2]));
@@ -64,7 +65,8 @@ struct Picture {
   }
 
   float4 anywhere(int x, int y) const {
-    if (edge == Edge::mirror) return inside(mirror_index(x, strip.width), mirror_index(y, strip.height));
+    if (edge == Edge::mirror)
+      return inside(mirror_index(x, strip.width), mirror_index(y, strip.height));
     const float4 nearest = inside(clamp_index(x, strip.width), clamp_index(y, strip.height));
     return edge == Edge::zero && !holds(x, x, y, y) ? float4(0) : nearest;
   }

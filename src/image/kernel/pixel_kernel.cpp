@@ -37,10 +37,10 @@ enum Finding : std::uint8_t {
 int rounded_up(int count, int step) { return (count + step - 1) / step * step; }
 
 // Tiles are wide enough that the warps which read the halo are few.
-Tile tile_for(const Options& options) {
+Tile tile_for(std::string_view device, const Options& options) {
   const Tile direct{group_size, 1};
   if (options.radius == 0 || options.radius > max_tiled_radius) return direct;
-  const std::uint64_t room = find_device(options.device).info().max_shared_bytes;
+  const std::uint64_t room = find_device(device).info().max_shared_bytes;
   for (const Tile tile : {Tile{256, std::max(16, 2 * options.radius)}, Tile{96, 8}}) {
     const std::uint64_t row_bytes =
         rounded_up(tile.width + 2 * options.radius, warp_size) * 4 * sizeof(float);
@@ -62,7 +62,7 @@ std::string ending_of(const ops::UserCode& code, std::string_view call) {
 }
 
 std::string evaluation(std::string_view expression, const Options& options) {
-  std::vector<std::string> names = {"pixel", "at", "x", "y", "width", "height", "radius"};
+  std::vector<std::string> names = {"pixel", "at", "x", "y", "width", "height"};
   std::string parameters;
   std::string arguments;
   int index = 0;
@@ -78,14 +78,16 @@ std::string evaluation(std::string_view expression, const Options& options) {
   const ops::UserCode code(expression);
   const std::string head = fmt::format(
       "auto __expression(float4 pixel, const cw::image::At at, const int x, const int y, "
-      "const int width, const int height, const int radius{})",
+      "const int width, const int height{})",
       parameters);
   const std::string own_call = fmt::format("__expression({})", fmt::join(names, ", "));
-  return code.function(head, names, ending_of(code, own_call)) +
+  // Unlike a parameter, this `radius` may size an array, or be hidden by a variable.
+  return "constexpr constant int radius = cw::image::reach;\n" +
+         code.function(head, names, ending_of(code, own_call)) +
          fmt::format(
              "namespace cw::image {{\n"
              "auto evaluate(At at, int x, int y, Strip strip, constant float* numbers) {{\n"
-             "  return __expression(at.read(0, 0), at, x, y, strip.width, strip.height, reach{});\n"
+             "  return __expression(at.read(0, 0), at, x, y, strip.width, strip.height{});\n"
              "}}\n}}\n",
              arguments);
 }
@@ -145,13 +147,13 @@ Array numbers_of(const Options& options) {
 }  // namespace
 
 PixelKernel::PixelKernel(std::string_view expression, const Layout& input, const OutputKind& output,
-                         const Options& options)
+                         std::string_view device, const Options& options)
     : options_(options),
-      tile_(tile_for(options)),
+      tile_(tile_for(device, options)),
       kernel_(kernel_of(settings(input, output, tile_, options) + evaluation(expression, options),
                         tile_)),
       numbers_(numbers_of(options)) {
-  const std::uint64_t pixel_bytes = kernel_.info(options.device).parameters[0].element_bytes;
+  const std::uint64_t pixel_bytes = kernel_.info(device).parameters[0].element_bytes;
   output_ = {input.width, input.height, static_cast<int>(pixel_bytes / size_of(output.dtype)),
              output.dtype};
 }

@@ -38,7 +38,7 @@ struct Tile {
 class PixelKernel {
  public:
   PixelKernel(std::string_view expression, const Layout& input, const OutputKind& output,
-              const Options& options);
+              std::string_view device, const Options& options);
 
   const Layout& output_layout() const { return output_; }
 
