@@ -7,6 +7,7 @@ from pathlib import Path
 import crosswarp as cw
 import numpy as np
 import pytest
+from crosswarp import _libvips
 from PIL import Image, ImageCms, ImageOps
 
 from tests.image import pictures
@@ -35,6 +36,18 @@ def test_a_png_keeps_its_bit_depth(process, interlaced):
             write_png("plain.png", samples, bits)
             process("in.png", "out.png")
             np.testing.assert_equal(*map(pictures.read_plain_png, ["out.png", "plain.png"]))
+
+
+@pytest.mark.parametrize("library", ["", "libvips.so.42"], ids=["pyvips-binary", "system"])
+def test_a_large_png_is_compressed_by_several_threads(crosswarp, library):
+    pixels = noise(1500, 1101, dtype=np.uint16, limit=700)
+    Image.fromarray(pixels).save("in.png", dpi=(300, 300), compress_level=0)
+    variables = {"CROSSWARP_THREADS": "8", "CROSSWARP_LIBVIPS": library or str(_libvips.find())}
+    crosswarp.output("image in.png out.png --expr pixel", env=os.environ | variables)
+    Image.open("out.png").verify()
+    assert round(Image.open("out.png").info["dpi"][0]) == 300
+    assert np.array_equal(pictures.read_plain_png("out.png")[1].view(">u2"), pixels)
+    assert os.path.getsize("out.png") < 0.9 * pixels.nbytes
 
 
 def test_few_bits_become_eight_if_the_result_needs_them(process):

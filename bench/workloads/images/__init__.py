@@ -123,7 +123,7 @@ def enter(case: Case, session: Session, contender: Contender, stack: ExitStack) 
     source, output = input_file(session, case), session.scratch / f"output{case.extension}"
     stack.callback(output.unlink, missing_ok=True)
     if contender == COMMAND:  # Fills the kernel cache.
-        Image.new("RGB", (8, 8)).save(output)
+        Image.new("RGB", (SIDE, 100)).save(output)
         run(session, command_for(session, contender, case.job, output, output))
 
     def run_once() -> Cost:

@@ -1,6 +1,3 @@
-#include <dlfcn.h>
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -8,8 +5,8 @@
 #include "image/files/format.hpp"
 #include "image/files/pixel_copy.hpp"
 #include "image/files/png.hpp"
+#include "image/files/zlib.hpp"
 #include "image/vips/decoder.hpp"
-#include "runtime/fail.hpp"
 
 namespace crosswarp::image {
 namespace {
@@ -17,45 +14,16 @@ namespace {
 // The most that an uncompressed block of a zlib stream holds.
 constexpr std::size_t block_bytes = 65'535;
 
-// Loaded on first use, so that the runtime itself does not need it.
-struct Zlib {
-  template <class Function>
-  Function* find(const char* name) const {
-    void* address = handle == nullptr ? nullptr : dlsym(handle, name);
-    if (address == nullptr) fail<Error>("an interlaced PNG needs zlib; install libz.so.1");
-    return reinterpret_cast<Function*>(address);
-  }
-
-  void* handle = dlopen("libz.so.1", RTLD_LAZY | RTLD_LOCAL);
-  decltype(&inflateInit_) start = find<decltype(inflateInit_)>("inflateInit_");
-  decltype(&inflate) step = find<decltype(inflate)>("inflate");
-  decltype(&inflateEnd) end = find<decltype(inflateEnd)>("inflateEnd");
-  decltype(&crc32) crc = find<decltype(crc32)>("crc32");
-  decltype(&adler32) adler = find<decltype(adler32)>("adler32");
-};
-
-const Zlib& zlib() {
-  static const Zlib loaded;
-  return loaded;
-}
-
-std::uint32_t extend(decltype(&crc32) checksum, std::uint32_t sum, std::string_view bytes) {
-  return checksum(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
-
-std::string big_endian_bytes(std::uint32_t number) {
-  return {char(number >> 24), char(number >> 16), char(number >> 8), char(number)};
-}
-
 // The filtered rows that the IDAT chunks hold.
 class Inflater {
  public:
   Inflater(const FileRange& file, std::uint64_t first_chunk) : file_(file), position_(first_chunk) {
-    if (zlib().start(&stream_, ZLIB_VERSION, sizeof stream_) != Z_OK) throw std::bad_alloc();
+    if (zlib().inflate_start(&stream_, ZLIB_VERSION, sizeof stream_) != Z_OK)
+      throw std::bad_alloc();
   }
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
-  ~Inflater() { zlib().end(&stream_); }
+  ~Inflater() { end_(&stream_); }
 
   std::string read(std::size_t count) {
     std::string bytes(count, '\0');
@@ -75,7 +43,7 @@ class Inflater {
     stream_.next_out = reinterpret_cast<Bytef*>(bytes.data());
     stream_.avail_out = bytes.size();
     while (stream_.avail_out > 0) {
-      const int status = zlib().step(&stream_, Z_NO_FLUSH);
+      const int status = zlib().inflate_step(&stream_, Z_NO_FLUSH);
       if (status == Z_STREAM_END) break;
       if (status == Z_BUF_ERROR) {
         take_input();
@@ -117,12 +85,8 @@ class Inflater {
   std::uint32_t crc_ = 0;
   std::string input_;
   z_stream stream_{};
+  decltype(&inflateEnd) end_ = zlib().inflate_end;
 };
-
-void append_chunk(FileRange& file, std::string_view type, const std::string& data) {
-  const std::string body = std::string(type) + data;
-  file.append(big_endian_bytes(data.size()) + body + big_endian_bytes(extend(zlib().crc, 0, body)));
-}
 
 // Appends a PNG of the next `height` rows, with nothing compressed.
 void append_png(FileRange& file, const PngHeader& header, int width, int height, Inflater& rows) {

@@ -1,7 +1,8 @@
-// What libvips does not tell about a PNG file, or does only with the whole image in memory.
+// What libvips does not tell about a PNG file, or does only in memory or on one thread.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,8 @@
 namespace crosswarp::image {
 
 std::uint32_t big_endian(std::string_view bytes);
+std::string big_endian_bytes(std::uint32_t number);
+void append_chunk(FileRange& file, std::string_view type, const std::string& data);
 
 /// A chunk's place in the file. Past the last chunk, the type is empty.
 struct PngChunk {
@@ -43,5 +46,9 @@ struct PngHeader {
 /// a plain PNG, and then decodes the seven side by side.
 std::unique_ptr<RowSource> deinterlace(const FileRange& file, const Layout& layout,
                                        FileRange scratch);
+
+/// Completes a PNG of 8 or 16 bits that has its header, compressing `threads` strips at a time.
+void append_png_pixels(FileRange file, const Layout& layout, int level, std::size_t threads,
+                       const std::function<Array()>& next_strip);
 
 }  // namespace crosswarp::image

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <memory>
 
 #include "ops/generated_kernel.hpp"
 #include "ops/user_code.hpp"
@@ -53,8 +54,9 @@ Tile tile_for(std::string_view device, const Options& options) {
 // What follows a block, whose last statement may give no value.
 std::string ending_of(const ops::UserCode& code, std::string_view call) {
   if (const ops::Tokens last = code.last_expression(); !last.empty()) {
-    const char* end = last.back().text.data() + last.back().text.size();
-    const bool changes_pixel = ops::UserCode({last.front().text.data(), end}).assigns("pixel");
+    const std::string_view text(std::to_address(last.front().text.begin()),
+                                std::to_address(last.back().text.end()));
+    const bool changes_pixel = ops::UserCode(text).assigns("pixel");
     return changes_pixel ? "return pixel;" : "";
   }
   if (!code.mentions("return")) return code.assigns("pixel") ? "return pixel;" : "";

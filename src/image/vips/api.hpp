@@ -97,6 +97,7 @@ using Release = void(void* context, void* closure);
   X(vips_region_prepare, int(Region*, const Rect*))                                            \
   X(vips_source_custom_new, Source*())                                                         \
   X(vips_target_custom_new, Target*())                                                         \
+  X(vips_target_end, int(Target*))                                                             \
   X(vips_version, int(int))
 
 struct Api {

@@ -75,6 +75,8 @@ Reference<Target> Connection::target() const {
   return made;
 }
 
+const FileRange& Connection::file() const { return state_->file; }
+
 void Connection::check() const {
   if (state_->failure) std::rethrow_exception(state_->failure);
 }

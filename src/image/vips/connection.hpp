@@ -17,6 +17,9 @@ class Connection {
   Reference<Source> source() const;
   Reference<Target> target() const;
 
+  /// With all that has been written.
+  const FileRange& file() const;
+
   /// Throws what a read or a write has thrown, if any has.
   void check() const;
 

@@ -5,8 +5,10 @@
 #include <cstring>
 #include <mutex>
 
+#include "image/files/png.hpp"
 #include "image/vips/connection.hpp"
 #include "image/vips/metadata.hpp"
+#include "runtime/cpu/worker_pool.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::image {
@@ -29,6 +31,8 @@ class Feeder {
   static int generate(vips::Region* region, void*, void* feeder, void*, int*) {
     return static_cast<Feeder*>(feeder)->fill_in_turn(*region) ? 0 : -1;
   }
+
+  bool has_failed() const { return failure_ != nullptr; }
 
   void check() const {
     if (failure_) std::rethrow_exception(failure_);
@@ -87,6 +91,19 @@ std::pair<int, int> kind_of(const Layout& layout) {
   return {vips::format_float32, colour ? vips::space_float_rgb : vips::space_grey};
 }
 
+// libvips compresses a PNG on one thread. A self-contained one has zlib-ng, which is a few times as
+// fast as the system's zlib.
+std::size_t png_threads(const Encoding& encoding, const Layout& layout) {
+  constexpr std::size_t least_bytes = 2 << 20, most_threads = 12;
+  if (encoding.format != Format::png || layout.grey_bits > 0 || encoding.compression == 0 ||
+      layout.row_bytes() * layout.height < least_bytes) {
+    return 1;
+  }
+  const std::size_t threads =
+      std::min<std::size_t>(cpu::WorkerPool::instance().size(), most_threads);
+  return vips::is_self_contained() && threads < 6 ? 1 : threads;
+}
+
 // A null name ends the options early.
 int save(vips::Image* image, vips::Target* target, const Encoding& encoding, const Layout& layout) {
   const int quality = encoding.quality.value_or(default_quality);
@@ -128,7 +145,11 @@ void encode(const FileRange& file, const Encoding& encoding, const Layout& layou
             vips::Image* original, const std::function<Array()>& next_strip) {
   const vips::Session session;
   const vips::Connection connection(file);
-  Feeder feeder(layout, next_strip);
+  const std::size_t threads = png_threads(encoding, layout);
+  // With several threads, libvips is stopped once it has written the header and the metadata.
+  const std::function<Array()> no_strip = []() -> Array { throw Error("the header is done"); };
+  Feeder feeder(layout, threads > 1 ? no_strip : next_strip);
+  const vips::Reference<vips::Target> target = connection.target();
   const vips::Reference<vips::Image> image(api().vips_image_new());
   const auto [sample, space] = kind_of(layout);
   constexpr double usual_pixels_per_mm = 72 / 25.4;
@@ -143,9 +164,17 @@ void encode(const FileRange& file, const Encoding& encoding, const Layout& layou
   const bool failed = api().vips_image_pipelinev(image.get(), vips::demand_strips, nullptr) != 0 ||
                       api().vips_image_generate(image.get(), nullptr, Feeder::generate, nullptr,
                                                 &feeder, nullptr) != 0 ||
-                      save(image.get(), connection.target().get(), encoding, layout) != 0;
+                      save(image.get(), target.get(), encoding, layout) != 0;
   const std::string cause = failed ? vips::take_error() : "";
+  const bool needs_pixels = threads > 1 && feeder.has_failed();
+  if (needs_pixels) api().vips_target_end(target.get());
   connection.check();
+  if (needs_pixels) {
+    const FileRange& header = connection.file();
+    return append_png_pixels(header.part(0, PngHeader(header).first_pixels), layout,
+                             encoding.compression.value_or(default_compression), threads,
+                             next_strip);
+  }
   feeder.check();
   if (failed) fail<Error>("cannot write {}: {}", file.description(), cause);
 }

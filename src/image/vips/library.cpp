@@ -84,7 +84,7 @@ std::string library_of(void* function) {
 // holds its own GLib can be loaded afresh, from a copy.
 Api load_again(const Api& inherited) {
   const std::string file = library_of(reinterpret_cast<void*>(inherited.vips_init));
-  if (file != library_of(reinterpret_cast<void*>(inherited.g_object_unref))) {
+  if (!is_self_contained()) {
     fail<Error>(
         "this process was forked after it had used '{}', which does not survive that\n"
         "  hint: start workers with 'spawn' or 'forkserver', or pip install 'crosswarp[image]', "
@@ -130,6 +130,11 @@ const Api& api() { return library().api; }
 
 bool is_at_least(int major, int minor) {
   return std::pair(api().vips_version(0), api().vips_version(1)) >= std::pair(major, minor);
+}
+
+bool is_self_contained() {
+  return library_of(reinterpret_cast<void*>(api().vips_init)) ==
+         library_of(reinterpret_cast<void*>(api().g_object_unref));
 }
 
 std::vector<std::string> take_warnings() { return std::exchange(warnings, {}); }

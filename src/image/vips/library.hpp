@@ -30,6 +30,9 @@ class Session {
 const Api& api();
 bool is_at_least(int major, int minor);
 
+/// Whether it holds its own GLib, zlib and codecs, as that of pyvips-binary does.
+bool is_self_contained();
+
 struct Unreference {
   void operator()(void* object) const { api().g_object_unref(object); }
 };
