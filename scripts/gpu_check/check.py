@@ -18,6 +18,7 @@ from pathlib import Path
 
 PACK = Path(__file__).resolve().parent
 BUILD = PACK / "build"
+PYTHON_FOLDERS = ["tests/python", "tests/ops"]
 CPU_ONLY_FILES = ["test_bundles.py", "test_processes.py", "test_torch.py"]
 BENCH_TABLES = "nvidia,nvidia_children,nvidia_scatter,nvidia_streaming"
 TESTS_SHARE_OF_TIME = 0.55
@@ -113,10 +114,11 @@ def pytest_command(names: list[str]) -> list[object]:
 
 
 def run_tests(runner: Runner, pattern: str, jobs: int) -> list[Outcome]:
+    python_files = [f for name in PYTHON_FOLDERS for f in sorted(PACK.glob(f"{name}/test_*.py"))]
     programs = [
         BUILD / "tests" / name for name in (BUILD / "tests/conformance.txt").read_text().split()
     ]
-    files = [f for f in sorted(PACK.glob("tests/python/test_*.py")) if f.name not in CPU_ONLY_FILES]
+    files = [f for f in python_files if f.name not in CPU_ONLY_FILES]
     suites = [
         ([program, "--gtest_list_tests"], gtest_names, partial(gtest_command, program))
         for program in programs

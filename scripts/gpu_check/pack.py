@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 MAX_BYTES = 60 * 2**20
 SOURCES = ["bench", "examples", "tests", "pyproject.toml"]
-PACKAGES = ["numpy", "ml_dtypes", "mlx[cpu]", "pytest"]
+PACKAGES = ["numpy", "ml_dtypes", "mlx[cpu]", "pillow", "pytest"]
 # The C and C++ runtimes stay the machine's own, as its PyTorch and its driver need theirs.
 SYSTEM_LIBRARIES = re.compile(
     r"(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|cuda|crosswarp.*))\.so"
@@ -54,7 +54,7 @@ def add_packages(to: Path) -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     options = ["--no-compile", "--python-version=3.12", "--only-binary=:all:", "--target", to]
     pinned = (ROOT / "scripts/requirements.txt").read_text().splitlines()
-    run(*pip, *options, *(line for line in pinned if line.partition("==")[0] in PACKAGES))
+    run(*pip, *options, *(line for line in pinned if line.partition("==")[0].lower() in PACKAGES))
     for unused in to.glob("numpy/**/tests"):
         shutil.rmtree(unused, ignore_errors=True)
 

@@ -47,9 +47,10 @@ def copied_scalar(value, dtype):
 def run_python(script, before="", **variables):
     """Runs a script in a new interpreter, with `cw`, `np` and `module`, and gives its output."""
     start = f"import crosswarp as cw, numpy as np\nmodule = cw.load({str(FILE)!r})\n"
+    paths = [str(Path(cw.__file__).parent.parent), os.environ.get("PYTHONPATH")]
     result = subprocess.run(
         [sys.executable, "-c", f"{before}\n{start}{textwrap.dedent(script)}"],
-        env=os.environ | {"PYTHONPATH": str(Path(cw.__file__).parent.parent)} | variables,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | variables,
         capture_output=True,
         text=True,
         timeout=120,

@@ -67,6 +67,10 @@ def test_none_is_a_null_pointer_and_whole_blocks_run(module):
     module["add_bias"](x, None, count, 3, total_threads=3, group_size=32)
     module["add_bias"](x, np.arange(3.0), None, 3, total_threads=3, group_size=32)
     assert (x.tolist(), count[0]) == ([100, 101, 102], 32)
+
+
+@pytest.mark.cpu_only("only the CPU checks a kernel's accesses")
+def test_a_write_through_a_null_pointer_is_a_fault(module):
     with pytest.raises(cw.KernelFault, match="x has 0 elements"):
         module["add_bias"](None, None, None, 3, total_threads=3, group_size=32)
 
