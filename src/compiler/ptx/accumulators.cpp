@@ -123,7 +123,7 @@ void combine_within_warp(AtomicRMWInst& update) {
 
 void combine_adds_within_warps(llvm::Function& kernel) {
   const auto cooperates = [](const Instruction& each) {
-    return is_barrier(each) || is_warp_operation(each);
+    return is_barrier(each) || is_warp_operation(each) || may_take_a_lock(each);
   };
   if (llvm::any_of(llvm::instructions(kernel), cooperates)) return;
   for (llvm::Argument& buffer : kernel.args()) {

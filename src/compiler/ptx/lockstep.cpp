@@ -104,6 +104,7 @@ class Synchroniser {
       const bool reads_news = instruction.isVolatile() || instruction.isAtomic();
       polls_ |=
           reads_news && !instruction.use_empty() && loops_.getLoopFor(instruction.getParent());
+      takes_locks_ |= may_take_a_lock(instruction) && loops_.getLoopFor(instruction.getParent());
       if (Value* pointer = llvm::getLoadStorePointerOperand(&instruction)) {
         Value* object = ir::object_of(pointer);
         if (relies_on_order(instruction, object ? *object : *pointer)) {
@@ -115,7 +116,9 @@ class Synchroniser {
 
   // Each barrier that is added settles some of the conflicts, until none is left.
   void order_after_earlier_accesses(Instruction& access) {
-    if (!objects_.contains(&access)) return;
+    // Lanes that wait for each other's locks were written to run apart, and must.
+    if (!objects_.contains(&access) || (takes_locks_ && lockstep_ == Lockstep::volatile_memory))
+      return;
     llvm::SmallPtrSet<Instruction*, 4> settled;
     while (Instruction* earlier = find_conflict(access, settled)) {
       settled.insert(earlier);
@@ -220,6 +223,7 @@ class Synchroniser {
   llvm::LoopInfo loops_;
   llvm::SmallVector<Instruction*> barriers_;
   llvm::DenseMap<const Instruction*, const Value*> objects_;  ///< Of accesses that rely on order.
+  bool takes_locks_ = false;
   bool polls_ = false;  ///< A warp may be waiting for another, which a new barrier would stop.
 };
 
