@@ -6,6 +6,7 @@ find_library(OPENCL_LIBRARY OpenCL)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_custom_target(crosswarp_bench)
+add_dependencies(crosswarp_bench crosswarp_cli)
 if(TARGET crosswarp_python)
   add_dependencies(crosswarp_bench crosswarp_python)
 endif()

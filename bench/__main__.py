@@ -1,13 +1,14 @@
 """Times Crosswarp beside its peers, and prints the tables as Markdown."""
 
 import argparse
+import dataclasses
 import json
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from bench.harness import report
+from bench.harness import machine_code, report
 from bench.harness.contenders import FAMILIES, ROOT, Session
 from bench.harness.rows import measure, select_rows
 from bench.harness.targets import judge
@@ -36,8 +37,11 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"--rounds must be 1 or more, not {options.rounds}")
     if options.json and (options.json.is_dir() or not os.access(options.json.parent, os.W_OK)):
         parser.error(f"--json needs a file in a folder that can be written, not '{options.json}'")
+    words = options.filter.split(",")
+    options.machine_code = machine_code.NAME in words or not options.filter
+    words = [word for word in words if word != machine_code.NAME]
     try:
-        options.rows = select_rows(all_rows(), options.filter)
+        options.rows = select_rows(all_rows(), ",".join(words)) if words else []
     except ValueError as error:
         parser.error(str(error))
     return options
@@ -48,6 +52,8 @@ def main() -> int:
     if options.list:
         for row in options.rows:
             print(f"{row.name:20}{row.table.name:11}{row.title}")
+        if options.machine_code:
+            print(f"{machine_code.NAME:31}{machine_code.TITLE}")
         return 0
     with tempfile.TemporaryDirectory(prefix="crosswarp-bench-") as scratch:
         build, pocl, torch = (p.resolve() for p in (options.build, options.pocl, options.torch))
@@ -60,11 +66,19 @@ def main() -> int:
         for row in options.rows:
             results.append(measure(row, session, options.rounds))
             print(report.progress(results[-1]), file=sys.stderr)
+        codes = []
+        if options.machine_code and (reason := machine_code.why_missing()):
+            descriptions.append(f"nvcc is missing: {reason}")
+        elif options.machine_code:
+            codes = machine_code.compare(build / "bin/crosswarp", Path(scratch))
     verdicts = judge(all_rows(), results)
     print(f"\n{report.markdown(descriptions, results, verdicts)}")
+    if codes:
+        print(f"\n{report.machine_code_table(codes)}")
     if options.json:
-        text = json.dumps(report.as_json(descriptions, results, verdicts), indent=2)
-        options.json.write_text(text + "\n")
+        everything = report.as_json(descriptions, results, verdicts)
+        everything[machine_code.NAME] = [dataclasses.asdict(each) for each in codes]
+        options.json.write_text(json.dumps(everything, indent=2) + "\n")
     return 1 if any(result.failures for result in results) else 0
 
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+from bench.harness import machine_code
 from bench.harness.contenders import Contender
 from bench.harness.rows import Result
 from bench.harness.targets import Verdict
@@ -21,6 +22,20 @@ def markdown(
             _table(["Target", "Measured", "First", "Then"], [_target_line(v) for v in verdicts])
         )
     return "\n\n".join(sections)
+
+
+def machine_code_table(comparisons: Sequence[machine_code.Comparison]) -> str:
+    def cell(code: machine_code.Code) -> str:
+        return f"{code.instructions} / {code.registers} / {code.spilled_bytes}"
+
+    lines = [[c.kernel, cell(c.nvcc), cell(c.cuda), cell(c.metal)] for c in comparisons]
+    limit = machine_code.MAX_INSTRUCTION_RATIO
+    languages = ("cuda", "metal")
+    ratios = [_factor(machine_code.instruction_ratio(comparisons, each)) for each in languages]
+    spills = [", ".join(machine_code.new_spills(comparisons, each)) or "none" for each in languages]
+    lines.append([f"Instructions over nvcc's, geometric mean (target ≤ {limit}×)", "", *ratios])
+    lines.append(["Spills that nvcc lacks (target: none)", "", *spills])
+    return _table([machine_code.TITLE, "nvcc -O3", "Crosswarp, CUDA", "Crosswarp, Metal"], lines)
 
 
 def progress(result: Result) -> str:

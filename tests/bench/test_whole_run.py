@@ -3,9 +3,11 @@
 import json
 import subprocess
 import sys
+from statistics import geometric_mean
 
 import pytest
 
+from bench.harness import machine_code
 from bench.harness.rows import select_rows
 from bench.workloads import all_rows
 from tests.cli.command import BUILD_DIR, ROOT
@@ -79,3 +81,15 @@ def test_an_image_is_timed_beside_libvips_with_its_peak_memory():
     assert run.returncode == 0, run.stderr
     assert run.stdout.count(" MiB |") == 2
     assert "JPEG blur, speed over libvips" in run.stdout
+
+
+@pytest.mark.skipif(bool(machine_code.why_missing()), reason="the CUDA toolkit is not installed")
+def test_machine_code_is_no_worse_than_nvccs(tmp_path):
+    file = tmp_path / "results.json"
+    run = bench("machine_code", "--only", "ours", "--json", file)
+    assert run.returncode == 0, run.stderr
+    rows = json.loads(file.read_text())["machine_code"]
+    assert len(rows) == len(machine_code.KERNELS)
+    ratios = [row["cuda"]["instructions"] / row["nvcc"]["instructions"] for row in rows]
+    assert geometric_mean(ratios) <= machine_code.MAX_INSTRUCTION_RATIO
+    assert not [row for row in rows if row["cuda"]["spilled_bytes"] > row["nvcc"]["spilled_bytes"]]
