@@ -139,6 +139,13 @@ void expect_conversions(const std::string& name, const std::string& type) {
   expect_exactly(for_type(rows, name), samples, {{"NARROW", type}});
 }
 
+// The CPU rounds to a float first. A card rounds once, so even a tiny addend settles a tie.
+Exact narrow_fma(Exact a, Exact b, Exact c) {
+  const Exact sum = std::fma(a, b, c);
+  if (test::on_cpu()) return single(sum);
+  return c != 0 && sum == a * b && std::isfinite(sum) ? std::nextafter(sum, c * INFINITY) : sum;
+}
+
 template <double (*Round)(double)>
 void expect_arithmetic(const std::string& name, const std::string& type) {
   const std::vector<Row> rows = {
@@ -147,7 +154,7 @@ void expect_arithmetic(const std::string& name, const std::string& type) {
       {"(pair - swapped).y", OF(Round(y - x))},
       {"__high2float(pair * swapped)", OF(Round(x * y))},
       {"__@22float2(pair / swapped).x", OF(Round(x / y))},
-      {"__hfma2(pair, swapped, -pair).x", OF(Round(single(std::fma(x, y, -x))))},
+      {"__hfma2(pair, swapped, -pair).x", OF(Round(narrow_fma(x, y, -x)))},
       {"__hadd_sat(h, g)", OF(x + y > 0 ? std::fmin(Round(x + y), 1) : 0)},
       {"__habs(__hmax_nan(h, g))", OF(std::isunordered(x, y) ? NAN : std::abs(std::fmax(x, y)))},
       {"hsqrt(h)", OF(Round(std::sqrt(x)))},
