@@ -140,8 +140,8 @@ void expect_conversions(const std::string& name, const std::string& type) {
 }
 
 // The CPU rounds to a float first. A card rounds once, so even a tiny addend settles a tie.
-Exact narrow_fma(Exact a, Exact b, Exact c) {
-  const Exact sum = std::fma(a, b, c);
+double narrow_fma(double a, double b, double c) {
+  const double sum = std::fma(a, b, c);
   if (test::on_cpu()) return single(sum);
   return c != 0 && sum == a * b && std::isfinite(sum) ? std::nextafter(sum, c * INFINITY) : sum;
 }

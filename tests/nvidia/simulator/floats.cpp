@@ -83,7 +83,12 @@ Bits output(Self self, double value) {
 }
 
 double fused(Self self, double a, double b, double c) {
-  if (self.type.bits != 32) return std::fma(a, b, c);
+  if (self.type.bits != 32) {
+    const double sum = std::fma(a, b, c);
+    // An addend that is too small to change the double still settles a 16-bit tie.
+    const bool is_lost = self.type.bits == 16 && c != 0 && sum == a * b && std::isfinite(sum);
+    return is_lost ? std::nextafter(sum, c * INFINITY) : sum;
+  }
   return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));
 }
 
