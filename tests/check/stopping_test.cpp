@@ -27,10 +27,6 @@ constexpr const char* endless = R"(
 
 class Stopping : public testing::Test {
  protected:
-  void SetUp() override {
-    if (module_["spin"].info().registers != 0) GTEST_SKIP() << "a GPU cannot stop one kernel";
-  }
-
   const Module module_ = compile(endless, {.language = Language::cuda});
   const Array y_ = Array::zeros({1}, Dtype::int32);
 };

@@ -140,7 +140,10 @@ def test_wrong_call_names_its_cause(crosswarp: Command, line: str, expected: str
     assert expected in crosswarp.error(line)
 
 
-@pytest.mark.parametrize(("name", "value"), [("CROSSWARP_CHECK", "yes"), ("CROSSWARP_TIME_LIMIT", "1s"), ("CROSSWARP_DEVICE", "tpu")])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("CROSSWARP_CHECK", "yes"), ("CROSSWARP_TIME_LIMIT", "1s"), ("CROSSWARP_DEVICE", "tpu")],
+)
 def test_setting_that_cannot_be_met_is_named(crosswarp: Command, name: str, value: str) -> None:
     environment = {**os.environ, name: value}
     assert name in crosswarp.error(f"{INVERSE_SQRT} --groups 1", env=environment)

@@ -162,6 +162,20 @@ TEST(Waiting, LanesOfOneWarpMayTakeALockInTurn) {
               ElementsAre(0, 200));
 }
 
+TEST(Waiting, ALockMayBeReleasedAfterTheLoopThatTakesIt) {
+  EXPECT_THAT(run(R"(
+    for (uint turn = 0; turn < 1 + i % 3; ++turn) {
+      device auto* lock = &atoms[(i + turn) % 2];
+      while (atomic_exchange_explicit(lock, 1, relaxed) != 0) {}
+      atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst);
+      out[2 + (i + turn) % 2] += 1;
+      atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst);
+      atomic_store_explicit(lock, 0, relaxed);
+    })",
+                  4, 120, 40),
+              ElementsAre(0, 0, 120, 120));
+}
+
 TEST(Convergence, AWarpFunctionBeforeABreakSeesThatIterationsLanes) {
   for (const char* body : {"if (first == lane % 5) { out[i] = simd_sum(1); break; }",
                            "if (first != lane % 5) continue; out[i] = simd_sum(1); break;"}) {

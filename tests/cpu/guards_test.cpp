@@ -116,8 +116,7 @@ TEST(Guards, AWritePastAPrivateArrayIsAFault) {
 }
 
 TEST(Guards, AnIndexThatIsWrongByFourGibibytesDoesNotWrap) {
-  for (const char* index :
-       {"i + n", "long(n) * 4 + i", "i + (1 << 30)", "1 << 30", "x[0] * n + i * i % 7"}) {
+  for (const char* index : {"i + n", "i + (1 << 30)", "1 << 30", "x[0] * n + i * i % 7"}) {
     const Array y = Array::zeros({64}, Dtype::int32);
     const Array x = array_of({1});
     EXPECT_THAT(

@@ -1,7 +1,8 @@
 add_library(crosswarp_cpu OBJECT
   analysis/control_tree.cpp analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp
   check/instrument.cpp check/reporter.cpp check/skipped_barriers.cpp check/spoilt_shuffles.cpp
-  prepare/addresses.cpp prepare/far_indices.cpp prepare/lower_operations.cpp prepare/memory_layout.cpp
+  prepare/addresses.cpp prepare/far_indices.cpp prepare/locks.cpp
+  prepare/lower_operations.cpp prepare/memory_layout.cpp
   prepare/narrow_floats.cpp prepare/positions.cpp prepare/yields.cpp
   widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/expectation.cpp
   widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/lanes.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/versions.cpp

@@ -10,6 +10,7 @@
 #include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/link.hpp"
 #include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/prepare/locks.hpp"
 #include "compiler/cpu/prepare/lower_operations.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/cpu/prepare/narrow_floats.hpp"
@@ -122,6 +123,7 @@ class Pipeline {
   llvm::Function& prepare(llvm::Function& kernel, const LoweredKernel& lowered) {
     const Variant& variant = plan_.variant;
     assume_of_buffers(kernel, lowered, variant);
+    if (lowered.traits.has_loops) keep_critical_sections_in_their_loops(kernel);
     passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
     plan_.batch_groups = choose_batch(kernel, insert_yields(kernel), plan_);
     if (plan_.batch_groups * max_warps(variant, plan_.width) == 1 && !variant.checked) {

@@ -16,15 +16,6 @@ using llvm::BasicBlock;
 using llvm::Instruction;
 using Edges = llvm::SmallVector<std::pair<BasicBlock*, BasicBlock*>>;
 
-void add_edge_never_taken(BasicBlock& from, BasicBlock& to) {
-  BasicBlock* rest = from.splitBasicBlock(from.getTerminator());
-  from.getTerminator()->eraseFromParent();
-  llvm::IRBuilder<> builder(&from);
-  llvm::Value* never = builder.CreateCall(&declare(*from.getModule(), Intrinsic::opaque_zero));
-  builder.CreateCondBr(builder.CreateIsNull(never), rest, &to);
-  for (llvm::PHINode& phi : to.phis()) phi.addIncoming(llvm::UndefValue::get(phi.getType()), &from);
-}
-
 void add_edges_never_taken(llvm::Function& function, const Edges& edges) {
   if (edges.empty()) return;
   for (const auto& [from, to] : edges) add_edge_never_taken(*from, *to);
@@ -60,6 +51,15 @@ bool reaches_barrier(BasicBlock& from, const BasicBlock& avoiding, InstructionTe
 }
 
 }  // namespace
+
+void add_edge_never_taken(BasicBlock& from, BasicBlock& to) {
+  BasicBlock* rest = from.splitBasicBlock(from.getTerminator());
+  from.getTerminator()->eraseFromParent();
+  llvm::IRBuilder<> builder(&from);
+  llvm::Value* never = builder.CreateCall(&declare(*from.getModule(), Intrinsic::opaque_zero));
+  builder.CreateCondBr(builder.CreateIsNull(never), rest, &to);
+  for (llvm::PHINode& phi : to.phis()) phi.addIncoming(llvm::UndefValue::get(phi.getType()), &from);
+}
 
 void keep_in_their_loops(llvm::Function& function, InstructionTest involves_other_lanes) {
   const llvm::DominatorTree dominators(function);

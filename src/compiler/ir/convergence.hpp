@@ -1,13 +1,14 @@
 // A flow graph forgets where code was written, and a warp that follows the graph alone may run it
 // too late. These passes add edges that are never taken, to hold such code in its place.
 //
-// They need the front end's own code, whose blocks are in source order and whose variables are in
-// memory.
+// The two passes need the front end's own code, whose blocks are in source order and whose
+// variables are in memory.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace llvm {
+class BasicBlock;
 class Function;
 class Instruction;
 }  // namespace llvm
@@ -15,6 +16,9 @@ class Instruction;
 namespace crosswarp::ir {
 
 using InstructionTest = llvm::function_ref<bool(const llvm::Instruction&)>;
+
+/// From the end of `from`. Every value that `to` uses must be defined there.
+void add_edge_never_taken(llvm::BasicBlock& from, llvm::BasicBlock& to);
 
 // In `if (done) { simd_sum(x); break; }` the sum is over the lanes that leave in this iteration.
 // But its block cannot reach the loop's header, so it would run once, for all who left. A lock

@@ -64,6 +64,10 @@ class CardExecutable final : public Executable {
   }
 
   void run(const Launch& launch) override {
+    if (launch.safety.check || launch.safety.time_limit > 0) {
+      fail("kernel '{}': {} works only on the CPU; name the device 'cpu' for this launch",
+           kernel_.signature.name, launch.safety.check ? "the checker" : "a time limit");
+    }
     const Card::Scope scope(card_);
     const Signature& signature = kernel_.signature;
     const LaunchSizes sizes = regrouped(kernel_.traits, launch.sizes, limits_);

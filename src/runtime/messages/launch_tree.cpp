@@ -78,7 +78,12 @@ void LaunchTree::add_new_launches() {
   for (const StreamPart& part : parts_) {
     ChildLaunch& parent = *part.parent;
     if (!std::exchange(parent.children, generation)) ++generation->parents;
-    if (previous && previous->key() == part.key() && part.stream != StreamPart::Stream::fresh) {
+    if (part.stream == StreamPart::Stream::fresh) {
+      for (ChildLaunch* child = part.first; child; child = std::exchange(child->next, nullptr)) {
+        ++parent.open_streams;
+        ready_.push_back(child);
+      }
+    } else if (previous && previous->key() == part.key()) {
       previous->last->next = part.first;
     } else if (part.stream == StreamPart::Stream::tail) {
       parent.tail = part.first;

@@ -174,7 +174,9 @@ void Mailbox::add_to_stream(ChildLaunch& child, std::uint64_t stream, std::uint6
   StreamPart part{child.parent, of_group, group, parts_.size(), &child, &child};
   if (stream == fresh_stream) {
     part.stream = fresh;
-  } else if (stream == tail_stream || stream >= first_named_stream) {
+    part.number = 0;
+  }
+  if (stream == tail_stream || stream >= first_named_stream) {
     // Groups on other threads may share these.
     part.stream = stream == tail_stream ? tail : named;
     part.number = stream;

@@ -14,7 +14,8 @@ namespace crosswarp {
 
 class LaunchTree;
 
-/// Launches that one parent put into one stream, with no other launch between them.
+/// Launches that one parent put into one stream, with no other launch between them. `next` links
+/// them, for a start even those in `fresh` streams.
 struct StreamPart {
   enum class Stream : std::uint8_t { of_group, named, tail, fresh };
 

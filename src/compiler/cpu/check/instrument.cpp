@@ -74,8 +74,12 @@ class Instrumenter {
     site.releases = llvm::isReleaseOrStronger(ordering_of(access));
     has_unknown_ |= !object;
 
+    // Made in a loop, the origin would not be uniform after it.
+    llvm::BasicBlock& entry = reporter_.thread.getEntryBlock();
+    builder_.SetInsertPoint(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    Value* origin =
+        object && site.memory != CheckedMemory::own ? reporter_.word(object) : builder_.getInt64(0);
     builder_.SetInsertPoint(&access);
-    Value* origin = object && site.memory != CheckedMemory::own ? object : builder_.getInt64(0);
     llvm::SmallVector<Value*, 3> values{origin, object ? offset_in(object, pointer) : pointer};
     if (is_store && site.memory != CheckedMemory::own) values.push_back(access.getOperand(0));
     reporter_.report(std::move(site), values);
