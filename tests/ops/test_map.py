@@ -161,3 +161,9 @@ def test_an_error_points_into_the_expression(text, message):
 def test_a_wrong_call_is_named(arguments, message):
     with pytest.raises(cw.LaunchError, match=message):
         cw.map("a", a=np.ones(3, "f4"), **arguments)
+
+
+@pytest.mark.parametrize("text", ["a; } kernel void z() {", "a; )", "a; ]", "a; , a", "[", "a ?"])
+def test_broken_text_is_a_compile_error(text):
+    with pytest.raises(cw.CompileError):
+        cw.map(text, a=np.ones(2))
