@@ -1,6 +1,7 @@
 """with_pillow.py gain|formula|blur IN OUT: the image jobs in Pillow and NumPy."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,11 @@ def blur(image: Image.Image) -> Image.Image:
     return image.filter(ImageFilter.BoxBlur(1))
 
 
-JOBS = {"gain": gain, "formula": formula, "blur": blur}
+JOBS: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "gain": gain,
+    "formula": formula,
+    "blur": blur,
+}
 
 if __name__ == "__main__" and len(sys.argv) == 1:
     print(f"Pillow {PIL.__version__} with NumPy {np.__version__}")
