@@ -72,6 +72,18 @@ def test_metals_own_operators_and_casts_keep_their_meaning(rng, text, formula, k
     check(rng, text, formula, **kinds)
 
 
+def test_metals_functions_keep_float64s_precision(rng):
+    text = (
+        "clamp(x, 0, 1) + fract(x) + select(x, 1, x > 0) + select(0.0f, x, x > 1) + sign(x) + abs(x)"
+        " + max(x, 0) + mix(x, 1, 0.5) + ldexp(x, 2) + smoothstep(-99, 99, x) + pow(x, 2) + 50"
+    )
+    formula = (
+        "clip(x, 0, 1) + x % 1 + where(x > 0, 1, x) + x * (x > 1) + sign(x) + abs(x) + x * (x > 0)"
+        " + (x + 1) / 2 + 4 * x + ((x + 99) / 198) ** 2 * (3 - (x + 99) / 99) + x * x + 50"
+    )
+    check(rng, text, formula, special=False, ulps=16, x="f8")
+
+
 def test_complex_numbers(rng):
     text = "a * b / (x + s) + conj(a) * exp(b / 9) + sqrt(a) + log(b) + 100"
     check(rng, text, special=False, ulps=64, a="c8", b="c8", x="f4", s=2j)
@@ -97,11 +109,8 @@ def test_a_fraction_is_never_dropped_unasked():
         cw.map("[](int v) { return v * 0.5f; }(a)", a=np.ones(1, "i4"))
 
 
-FUNCTIONS = {
-    **{name: NUMPY[name] for name in ["log1p", "expm1", "cbrt", "tanh", "arcsinh", "floor", "rint"]},
-    **{name: NUMPY[name] for name in ["hypot", "logaddexp", "minimum", "mod", "floor_divide", "min"]},
-    "erf": np.vectorize(math.erf),
-}
+NAMES = "log1p expm1 cbrt tanh arcsinh floor rint hypot logaddexp minimum mod floor_divide min"
+FUNCTIONS = {name: NUMPY[name] for name in NAMES.split()} | {"erf": np.vectorize(math.erf)}
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -32,6 +32,7 @@ SOURCE = """
 kernel void add(device const float* a, device const float* b, device float* out,
                 uint i [[thread_position_in_grid]]) { out[i] = a[i] + b[i]; }"""
 LAUNCH = "add(a, b, out, total_threads=len(a))"
+MAP = "cw.map('a + b', a=a, b=b, out=out)"
 BODY_CALL = (
     "(out,) = add_body(inputs=[a, b], template=[('T', a.dtype)], grid=(a.size, 1, 1), "
     "threadgroup=(256, 1, 1), output_shapes=[a.shape], output_dtypes=[a.dtype])"
@@ -41,6 +42,7 @@ BODY_CALL = (
 def kernels(session: Session) -> dict[str, Any]:
     cw = session.import_crosswarp()
     return {
+        "cw": cw,
         "add": cw.compile(SOURCE)["add"],
         "add_body": cw.metal_kernel("add", ["a", "b"], ["out"], BODY),
     }
@@ -65,4 +67,5 @@ def enter(statement: str, session: Session, contender: Contender, _: ExitStack) 
 ROWS = [
     Row("python_launch", "A module's kernel, in place", PYTHON, partial(enter, LAUNCH)),
     Row("python_body", "A body kernel, which allocates", PYTHON, partial(enter, BODY_CALL)),
+    Row("python_map", "`map`, in place", PYTHON, partial(enter, MAP)),
 ]

@@ -73,10 +73,11 @@ CW_ONLY_DOUBLE_3(clamp, fmin(fmax(x, y), z))
 CW_ONLY_DOUBLE_3(max3, fmax3(x, y, z))
 CW_ONLY_DOUBLE_3(median3, fmedian3(x, y, z))
 CW_ONLY_DOUBLE_3(min3, fmin3(x, y, z))
-CW_ONLY_DOUBLE_3(select, z ? y : x)
 CW_ONLY_DOUBLE_3(smoothstep, [t = saturate((z - x) / double(y - x))] { return t * t * (3 - 2 * t); }())
 
-using ::metal::frexp, ::metal::modf, ::metal::sincos;
+using ::metal::frexp, ::metal::modf, ::metal::select, ::metal::sincos;
+inline double select(double x, float y, bool takes_y) { return takes_y ? y : x; }
+inline double select(float x, double y, bool takes_y) { return takes_y ? y : x; }
 inline double frexp(double x, thread int& exponent) {
   exponent = __cw_math::frexp_exponent(x);
   return __cw_math::frexp_fraction(x);
