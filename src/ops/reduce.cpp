@@ -25,7 +25,7 @@ struct Split {
   std::int64_t shortest_row_chunk;
   std::int64_t shortest_column_chunk;
 };
-constexpr Split cpu_split{1, 32, 512, 16384, 256};
+constexpr Split cpu_split{1, 128, 512, 16384, 256};
 constexpr Split gpu_split{8, 1, 4096, 2048, 64};
 constexpr std::int64_t most_column_chunks = 512;
 constexpr std::int64_t chunk_multiple = 256;

@@ -86,12 +86,13 @@ int get_buffer(PyObject* self, Py_buffer* view, int flags) {
   if ((flags & PyBUF_FORMAT) && !format) {
     return refuse_buffer(view, "the buffer protocol has no bfloat16; use DLPack");
   }
-  if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && array.ndim() > 1) {
+  const auto wants = [&](int request) { return (flags & request) == request; };
+  if (wants(PyBUF_F_CONTIGUOUS) && array.ndim() > 1) {
     return refuse_buffer(view, "the array is in row-major order");
   }
-  constexpr int contiguous =
-      (PyBUF_C_CONTIGUOUS | PyBUF_F_CONTIGUOUS | PyBUF_ANY_CONTIGUOUS) & ~PyBUF_STRIDES;
-  if (!array.is_row_contiguous() && (flags & (contiguous | PyBUF_STRIDES)) != PyBUF_STRIDES) {
+  const bool wants_contiguous = !wants(PyBUF_STRIDES) || wants(PyBUF_C_CONTIGUOUS) ||
+                                wants(PyBUF_F_CONTIGUOUS) || wants(PyBUF_ANY_CONTIGUOUS);
+  if (wants_contiguous && !array.is_row_contiguous()) {
     return refuse_buffer(view, "the array is not contiguous");
   }
   if (PyBuffer_FillInfo(view, self, array.data(), array.nbytes(), array.is_read_only(), flags) != 0)

@@ -24,6 +24,7 @@ TEST(Operations, ThreadsShareAFormula) {
   std::vector<float> totals(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(totals.size());
     for (std::size_t k = 0; k < totals.size(); ++k) {
       threads.emplace_back([&, k] {
         totals[k] = map_reduce("x * k", Reduction::sum, {{"x", x}, {"k", k}}).elements<float>()[0];

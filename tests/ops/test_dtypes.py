@@ -74,8 +74,8 @@ def test_metals_own_operators_and_casts_keep_their_meaning(rng, text, formula, k
 
 def test_metals_functions_keep_float64s_precision(rng):
     text = (
-        "clamp(x, 0, 1) + fract(x) + select(x, 1, x > 0) + select(0.0f, x, x > 1) + sign(x) + abs(x)"
-        " + max(x, 0) + mix(x, 1, 0.5) + ldexp(x, 2) + smoothstep(-99, 99, x) + pow(x, 2) + 50"
+        "clamp(x, 0, 1) + fract(x) + select(x, 1, x > 0) + select(0.0f, x, x > 1) + sign(x) + 50"
+        " + abs(x) + max(x, 0) + mix(x, 1, 0.5) + ldexp(x, 2) + smoothstep(-99, 99, x) + pow(x, 2)"
     )
     formula = (
         "clip(x, 0, 1) + x % 1 + where(x > 0, 1, x) + x * (x > 1) + sign(x) + abs(x) + x * (x > 0)"

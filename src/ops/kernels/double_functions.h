@@ -76,6 +76,7 @@ CW_ONLY_DOUBLE_3(min3, fmin3(x, y, z))
 CW_ONLY_DOUBLE_3(smoothstep, [t = saturate((z - x) / double(y - x))] { return t * t * (3 - 2 * t); }())
 
 using ::metal::frexp, ::metal::modf, ::metal::select, ::metal::sincos;
+inline double ldexp(double x, int exponent) { return __cw_math::ldexp(x, exponent); }
 inline double select(double x, float y, bool takes_y) { return takes_y ? y : x; }
 inline double select(float x, double y, bool takes_y) { return takes_y ? y : x; }
 inline double frexp(double x, thread int& exponent) {

@@ -71,6 +71,7 @@ struct Program {
 
   std::string statement(const Node& node, const Node::Step& step) const {
     std::vector<std::string> arguments;
+    arguments.reserve(node.arguments.size());
     for (const SharedNode& argument : node.arguments) {
       arguments.push_back(
           fmt::format("cw::convert<{}>({})",
