@@ -43,7 +43,8 @@ def checked_launch(job: Job, folder: Path, stack: ExitStack) -> tuple[Callable[[
     """A function that queues the job's launch, and the block that it has."""
     card = the_card()
     source = Path(job.module_file).with_name("kernel.cu")
-    launch_kernel = ctypes.CDLL(build(source, job.kernel, card.architecture, folder)).launch_kernel
+    library = build(source, job.kernel, card.architecture, folder)
+    launch_kernel = ctypes.CDLL(str(library)).launch_kernel
     stream = card.new("cuStreamCreate", 0)
     hosts = [
         a.before_launch() if isinstance(a, Output) else np.array(a, order="C")
