@@ -120,5 +120,22 @@ TEST(Arithmetic, OverflowTestsThatLlvmRecognisesStillWork) {
       [](std::uint64_t a, std::uint64_t b) { return unsigned{a * b > UINT_MAX}; });
 }
 
+// A loop calls the host now and then, in case the launch is to be stopped.
+TEST(Arithmetic, EveryLaneKeepsItsValuesThroughALongLoop) {
+  constexpr std::uint32_t turns = 100'000;
+  const Array x = iota<std::uint32_t>({32});
+  metal_function(R"(
+    kernel void mix(device uint* x, constant uint& turns, uint i [[thread_position_in_grid]]) {
+      uint value = x[i];
+      for (uint turn = 0; turn < turns; ++turn) value = value * 5 + turn;
+      x[i] = value;
+    })")({x, turns}, {.total_threads = 32, .device = "cpu"});
+  for (std::uint32_t lane = 0; lane < 32; ++lane) {
+    std::uint32_t value = lane;
+    for (std::uint32_t turn = 0; turn < turns; ++turn) value = value * 5 + turn;
+    EXPECT_EQ(x.elements<std::uint32_t>()[lane], value) << lane;
+  }
+}
+
 }  // namespace
 }  // namespace crosswarp::test

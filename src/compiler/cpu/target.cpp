@@ -54,7 +54,18 @@ struct Diagnostics : llvm::DiagnosticHandler {
   std::string errors;
 };
 
+// LLVM would end such a routine by clearing the upper halves of the registers that it has restored.
+void keep_vectors_across_routines(const llvm::TargetMachine& machine, llvm::Module& module) {
+  if (!machine.getTargetTriple().isX86()) return;
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() != llvm::CallingConv::PreserveAll) continue;
+    function.addFnAttr("target-features",
+                       (machine.getTargetFeatureString() + ",-vzeroupper").str());
+  }
+}
+
 MachineCode emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type) {
+  keep_vectors_across_routines(machine, module);
   auto handler = std::make_unique<Diagnostics>();
   const Diagnostics& diagnostics = *handler;
   module.getContext().setDiagnosticHandler(std::move(handler));
