@@ -9,10 +9,16 @@
 
 namespace crosswarp {
 
-/// A buffer that the kernel only ever adds to, atomically, ignoring the old values.
+/// The minimum and maximum of floats ignore NaNs.
+enum class Accumulation : std::uint8_t { add, min, max };
+
+/// A buffer that the kernel only ever updates in one way, atomically, ignoring the old values.
 struct Accumulator {
   std::uint32_t parameter = 0;
-  Dtype dtype = Dtype::float32;  ///< float32, uint32 or uint64; signed sums wrap alike.
+  Dtype dtype = Dtype::float32;  ///< Of 32 or 64 bits. Sums of integers are unsigned.
+  Accumulation operation = Accumulation::add;
+
+  friend bool operator==(const Accumulator&, const Accumulator&) = default;
 };
 
 /// What the code does, as far as launching it depends on that.

@@ -92,12 +92,17 @@ ObjectUses uses_of(llvm::Value& object) {
       } else if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode,
                            llvm::SelectInst, llvm::FreezeInst>(user)) {
         pointers.insert(user);
-      } else if (!llvm::isa<llvm::ICmpInst, llvm::LifetimeIntrinsic>(user)) {
+      } else if (!llvm::isa<llvm::ICmpInst, llvm::LifetimeIntrinsic>(user) && !is_prefetch(*user)) {
         uses.escapes = true;
       }
     }
   }
   return uses;
+}
+
+bool is_prefetch(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&value);
+  return call && call->getIntrinsicID() == llvm::Intrinsic::prefetch;
 }
 
 bool is_group_memory(const llvm::Value& object) {

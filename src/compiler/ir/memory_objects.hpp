@@ -41,4 +41,7 @@ ArrayFacts facts_of_array(const llvm::Value& array);
 /// The globals of one address space that the module still uses.
 llvm::SmallVector<llvm::GlobalVariable*> arrays_in(llvm::Module& module, unsigned space);
 
+/// A prefetch is no access: it may have any address, and a back end may drop it.
+bool is_prefetch(const llvm::Value& value);
+
 }  // namespace crosswarp::ir

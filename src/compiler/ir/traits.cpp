@@ -13,27 +13,41 @@
 namespace crosswarp::ir {
 namespace {
 
-std::optional<Dtype> accumulated_dtype(llvm::Instruction& access, const llvm::Argument& buffer) {
-  const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
-  if (!atomic || !atomic->use_empty() || object_of(*address_operand(access)) != &buffer) return {};
+std::optional<Accumulation> accumulation_of(llvm::AtomicRMWInst::BinOp operation) {
   using enum llvm::AtomicRMWInst::BinOp;
-  const auto operation = atomic->getOperation();
-  if ((operation == FAdd || operation == FSub) && atomic->getType()->isFloatTy()) {
-    return Dtype::float32;
-  }
-  if (operation != Add && operation != Sub) return {};
-  if (atomic->getType()->isIntegerTy(32)) return Dtype::uint32;
-  if (atomic->getType()->isIntegerTy(64)) return Dtype::uint64;
+  if (llvm::is_contained({Add, Sub, FAdd, FSub}, operation)) return Accumulation::add;
+  if (llvm::is_contained({Min, UMin, FMin}, operation)) return Accumulation::min;
+  if (llvm::is_contained({Max, UMax, FMax}, operation)) return Accumulation::max;
   return {};
 }
 
-std::optional<Dtype> accumulated_dtype(const ObjectUses& uses, const llvm::Argument& buffer) {
+std::optional<Dtype> accumulated_dtype(const llvm::AtomicRMWInst& atomic) {
+  const llvm::Type* type = atomic.getType();
+  const bool is_signed = atomic.getOperation() == llvm::AtomicRMWInst::Min ||
+                         atomic.getOperation() == llvm::AtomicRMWInst::Max;
+  if (type->isFloatTy()) return Dtype::float32;
+  if (type->isDoubleTy()) return Dtype::float64;
+  if (type->isIntegerTy(32)) return is_signed ? Dtype::int32 : Dtype::uint32;
+  if (type->isIntegerTy(64)) return is_signed ? Dtype::int64 : Dtype::uint64;
+  return {};
+}
+
+std::optional<Accumulator> as_accumulator(llvm::Instruction& access, const llvm::Argument& buffer) {
+  const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
+  if (!atomic || !atomic->use_empty() || object_of(*address_operand(access)) != &buffer) return {};
+  const std::optional<Dtype> dtype = accumulated_dtype(*atomic);
+  const std::optional<Accumulation> operation = accumulation_of(atomic->getOperation());
+  if (!dtype || !operation) return {};
+  return Accumulator{buffer.getArgNo(), *dtype, *operation};
+}
+
+std::optional<Accumulator> as_accumulator(const ObjectUses& uses, const llvm::Argument& buffer) {
   if (uses.escapes || uses.accesses.empty() || is_group_memory(buffer)) return {};
-  const std::optional<Dtype> dtype = accumulated_dtype(*uses.accesses.front(), buffer);
+  const std::optional<Accumulator> first = as_accumulator(*uses.accesses.front(), buffer);
   const bool all_alike = llvm::all_of(uses.accesses, [&](llvm::Instruction* access) {
-    return accumulated_dtype(*access, buffer) == dtype;
+    return as_accumulator(*access, buffer) == first;
   });
-  return all_alike ? dtype : std::nullopt;
+  return all_alike ? first : std::nullopt;
 }
 
 // Such an address may be that of any argument.
@@ -53,8 +67,8 @@ void analyse_parameters(llvm::Function& kernel, std::vector<Parameter>& paramete
     Parameter& parameter = parameters.at(argument.getArgNo());
     // Where the code cannot tell, the front end's reading of `const` stands.
     parameter.written = llvm::any_of(uses.accesses, writes) || (uses.escapes && parameter.written);
-    if (const auto dtype = accumulated_dtype(uses, argument)) {
-      traits.accumulators.push_back({.parameter = argument.getArgNo(), .dtype = *dtype});
+    if (const auto accumulator = as_accumulator(uses, argument)) {
+      traits.accumulators.push_back(*accumulator);
     }
     if (is_group_memory(argument) && !argument.use_empty()) traits.sees_groups = true;
   }

@@ -139,6 +139,10 @@ void combine_adds_within_warps(llvm::Function& kernel) {
 }
 
 bool can_have_tables(llvm::Function& kernel, const KernelTraits& traits) {
+  const auto is_plain_sum = [](const Accumulator& each) {
+    return each.operation == Accumulation::add && each.dtype != Dtype::float64;
+  };
+  if (!llvm::all_of(traits.accumulators, is_plain_sum)) return false;
   // A thread goes on to its next group at once, while others may be using this one's memory.
   return !traits.accumulators.empty() && traits.shared_bytes == 0 &&
          llvm::none_of(kernel.args(), ir::is_group_memory) &&

@@ -27,7 +27,7 @@ CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit, min_residen
                  whole_groups, variables, asks_occupancy)
 CROSSWARP_FIELDS(SentArgument, type, words, source, text)
 CROSSWARP_FIELDS(MessageSite, kind, words, location, text, arguments, child)
-CROSSWARP_FIELDS(Accumulator, parameter, dtype)
+CROSSWARP_FIELDS(Accumulator, parameter, dtype, operation)
 CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions, shared_bytes,
                  private_bytes, accumulators)
 CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descendants)

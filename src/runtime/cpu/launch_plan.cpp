@@ -23,9 +23,22 @@ bool is_large(const Binding& binding) {
   return binding.extent.before + binding.extent.after >= large_buffer_bytes;
 }
 
-/// Private tables make each add cheap, but each worker must fill and merge a whole one.
-bool wants_private_tables(const KernelTraits& traits, const Launch& launch, std::uint32_t workers,
+/// Threads that loop, as in a grid-stride loop, are taken to go through the longest input.
+std::uint64_t expected_updates(const LoweredKernel& kernel, const Launch& launch) {
+  std::uint64_t updates = volume(launch.sizes.total_threads);
+  if (!kernel.traits.has_loops) return updates;
+  for (std::size_t i = 0; i < launch.bindings.size(); ++i) {
+    const Parameter& parameter = kernel.signature.parameters[i];
+    if (parameter.written || parameter.element_bytes == 0) continue;
+    updates = std::max(updates, launch.bindings[i].extent.after / parameter.element_bytes);
+  }
+  return updates;
+}
+
+/// Private tables make each update cheap, but each worker must fill and merge a whole one.
+bool wants_private_tables(const LoweredKernel& kernel, const Launch& launch, std::uint32_t workers,
                           bool is_brief) {
+  const KernelTraits& traits = kernel.traits;
   if (traits.accumulators.empty()) return false;
   std::uint64_t bytes = 0;
   std::uint64_t elements = 0;
@@ -36,7 +49,7 @@ bool wants_private_tables(const KernelTraits& traits, const Launch& launch, std:
     elements += table_bytes / size_of(accumulator.dtype);
     if (bytes > max_table_bytes) return false;
   }
-  return elements * workers <= volume(launch.sizes.total_threads) / 2 ||
+  return elements * workers / 2 <= expected_updates(kernel, launch) ||
          (elements <= tiny_table_elements && !is_brief);
 }
 
@@ -44,6 +57,7 @@ bool wants_private_tables(const KernelTraits& traits, const Launch& launch, std:
 
 Variant variant_for(const KernelTraits& traits, const LaunchSizes& sizes) {
   const auto [width, height, depth] = sizes.group_size;
+  if (volume(sizes.group_size) == 1) return {.group_size = sizes.group_size};
   if (height == 1 && depth == 1 && width % warp_size != 0) {
     return {.layout = Layout::line, .edge_groups = true};
   }
@@ -96,7 +110,7 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
       launch.bindings, [](const Binding& binding) { return binding.extent.before != 0; });
   plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);
   plan.variant.unguarded = !launch.safety.guards;
-  plan.variant.private_accumulators = wants_private_tables(traits, launch, workers, plan.is_brief);
+  plan.variant.private_accumulators = wants_private_tables(kernel, launch, workers, plan.is_brief);
   return plan;
 }
 

@@ -41,7 +41,7 @@ Workspace::Workspace(const Job& job)
   lay_out(memory_.data());
   host_calls_.serve(*static_cast<ScratchHeader*>(scratch_));
   for (const Accumulator& table : private_tables()) {
-    clear_table(buffers_[table.parameter], table.dtype);
+    clear_table(buffers_[table.parameter], table);
   }
 }
 
@@ -99,7 +99,7 @@ void Workspace::rebind() {
 void Workspace::finish() {
   job_.faults.add(*static_cast<const Fault*>(scratch_));
   for (const Accumulator& table : private_tables()) {
-    merge_table(buffers_[table.parameter], job_.launch.bindings[table.parameter].data, table.dtype);
+    merge_table(buffers_[table.parameter], job_.launch.bindings[table.parameter].data, table);
   }
 }
 

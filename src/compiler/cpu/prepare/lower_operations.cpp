@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
@@ -94,8 +95,7 @@ Value* lowered_form(Instruction& instruction) {
 bool is_hint(const Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call && call->use_empty() &&
-         (call->isAssumeLikeIntrinsic() || call->getIntrinsicID() == llvm::Intrinsic::prefetch ||
-          llvm::isa<llvm::WithOverflowInst>(call));
+         (call->isAssumeLikeIntrinsic() || llvm::isa<llvm::WithOverflowInst>(call));
 }
 
 // Code that C++ says is never reached ends the thread instead.
@@ -111,7 +111,7 @@ void unify_returns(llvm::Function& thread) {
 
 void check_widenable(const Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-      call && !llvm::isTriviallyVectorizable(call->getIntrinsicID())) {
+      call && !llvm::isTriviallyVectorizable(call->getIntrinsicID()) && !ir::is_prefetch(*call)) {
     ir::refuse(instruction, fmt::format("the compiler built-in '{}' is not supported",
                                         call->getCalledFunction()->getName().str()));
   }

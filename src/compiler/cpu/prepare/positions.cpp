@@ -48,8 +48,7 @@ class Positions {
     llvm::Argument* warp = context(thread, Context::warp);
     warp->addAttr(llvm::Attribute::get(thread.getContext(), llvm::Attribute::Range, below(warps)));
     warp_ = warps == 1 ? builder.getInt32(0) : static_cast<Value*>(warp);
-    lane_ = builder.CreateCall(&ir::declare(*thread.getParent(), Intrinsic::lane));
-    lane_->addRangeRetAttr(below(width));
+    lane_ = has_lone_threads(variant) ? builder.getInt32(0) : read_lane(thread);
     index_ = at_lane(warp_);
     for (unsigned axis = 0; axis < 3; ++axis) read_axis(thread, axis);
     local_id_ = local_ids();
@@ -94,6 +93,12 @@ class Positions {
   }
 
  private:
+  Value* read_lane(llvm::Function& thread) {
+    llvm::CallInst* lane = builder_.CreateCall(&ir::declare(*thread.getParent(), Intrinsic::lane));
+    lane->addRangeRetAttr(below(width_));
+    return lane;
+  }
+
   Value* at_lane(Value* warp) {
     return builder_.CreateAdd(builder_.CreateMul(warp, builder_.getInt32(width_)), lane_);
   }
@@ -142,7 +147,7 @@ class Positions {
   llvm::IRBuilder<>& builder_;
   const Variant& variant_;
   unsigned width_;
-  llvm::CallInst* lane_;
+  Value* lane_;
   Value* warp_;
   Value* index_;
   Axes local_id_{}, group_id_{}, group_count_{}, total_{}, launch_size_{}, size_{}, origin_{};
@@ -154,6 +159,10 @@ llvm::Value* load_size(llvm::IRBuilderBase& builder, Value* sizes, std::size_t o
                        unsigned axis) {
   return load_invariant(builder, builder.getInt32Ty(), sizes,
                         offset + axis * sizeof(std::uint32_t));
+}
+
+bool has_lone_threads(const Variant& variant) {
+  return variant.group_size == std::array<std::uint32_t, 3>{1, 1, 1};
 }
 
 unsigned max_warps(const Variant& variant, unsigned width) {

@@ -130,6 +130,24 @@ Value* Guards::contains(Instruction& access, const Address& at, std::int64_t byt
                            in_any);
 }
 
+// Sums wrap in 32 bits, but none that wraps comes out below `large_buffer_bytes`.
+Value* Guards::contains_all(Instruction& access, const Address& at, std::int64_t bytes) {
+  if (variant_.unguarded) return builder_.getTrue();
+  const auto objects = objects_of(access);
+  if (has_stored_address(access) || variant_.large_buffers || variant_.reversed_views ||
+      objects.size() != 1 || lanes_.scalar(objects.front()) != at.root) {
+    return nullptr;
+  }
+  Value* starts = builder_.CreateBinaryIntrinsic(
+      llvm::Intrinsic::usub_sat, extent_of(objects.front()).total, builder_.getInt64(bytes - 1));
+  llvm::Type* type = at.offset->getType();
+  Value* positions = builder_.CreateAdd(at.offset, llvm::ConstantInt::getSigned(type, at.constant));
+  Value* is_outside = builder_.CreateICmpUGE(
+      positions, builder_.CreateVectorSplat(lanes_.width,
+                                            builder_.CreateTrunc(starts, type->getScalarType())));
+  return builder_.CreateIsNull(lanes_.to_bits(builder_.CreateFreeze(is_outside)));
+}
+
 Value* Guards::redirect(Value* is_valid, const Address& at, std::int64_t slot,
                         llvm::function_ref<void(Value*)> prepare_temporary) {
   Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), builder_.getPtrTy());
@@ -143,35 +161,54 @@ Value* Guards::redirect(Value* is_valid, const Address& at, std::int64_t slot,
       Lanes::nearly_always)[0];
 }
 
+void Guards::copy_readable(Instruction& access, const Address& at, std::int64_t bytes,
+                           Value* copy) {
+  const auto objects = objects_of(access);
+  Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), copy->getType());
+  Value* zero = builder_.getInt64(0);
+  if (objects.empty()) copy_within(builder_, {copy, pointer, bytes, zero, zero, true});
+  for (Value* object : objects) {
+    const Extent extent = extent_of(object);
+    copy_within(builder_,
+                {copy, pointer, bytes, builder_.CreateAdd(distance(object, at), extent.before),
+                 extent.total, object == objects.front()});
+  }
+  if (!has_stored_address(access)) return;
+  Value* address = whole_address(at);
+  const Values buffer = buffer_near(lanes_, thread_, address, false);
+  copy_within(builder_,
+              {copy, pointer, bytes, builder_.CreateSub(address, buffer[0]), buffer[1], false});
+  lanes_.choose(
+      builder_.CreateIsNotNull(buffer[0]), [] { return Values{}; },
+      [&] {
+        report(access, at, lanes_.first_active_lane());
+        return Values{};
+      });
+}
+
 Value* Guards::readable(Instruction& access, const Address& at, std::int64_t bytes,
                         std::int64_t slot) {
   return redirect(contains(access, at, bytes), at, slot, [&](Value* copy) {
     reserve(slot + bytes);
-    const auto objects = objects_of(access);
-    Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), copy->getType());
-    Value* zero = builder_.getInt64(0);
-    if (objects.empty()) copy_within(builder_, {copy, pointer, bytes, zero, zero, true});
-    for (Value* object : objects) {
-      const Extent extent = extent_of(object);
-      copy_within(builder_,
-                  {copy, pointer, bytes, builder_.CreateAdd(distance(object, at), extent.before),
-                   extent.total, object == objects.front()});
-    }
-    if (!has_stored_address(access)) return;
-    Value* address = whole_address(at);
-    const Values buffer = buffer_near(lanes_, thread_, address, false);
-    copy_within(builder_,
-                {copy, pointer, bytes, builder_.CreateSub(address, buffer[0]), buffer[1], false});
-    lanes_.choose(
-        builder_.CreateIsNotNull(buffer[0]), [] { return Values{}; },
-        [&] {
-          report(access, at, lanes_.first_active_lane());
-          return Values{};
-        });
+    copy_readable(access, at, bytes, copy);
   });
 }
 
+Value* Guards::updatable(Instruction& load, Instruction& store, const Address& at) {
+  const std::int64_t bytes = ir::accessed_bytes(store);
+  if (has_stored_address(load)) return readable(load, at, bytes);
+  return updated_[&store] = redirect(contains(store, at, bytes), at, 0, [&](Value* copy) {
+           reserve(bytes);
+           copy_readable(load, at, bytes, copy);
+           report(store, at, lanes_.first_active_lane());
+         });
+}
+
 Value* Guards::writable(Instruction& access, const Address& at, Value* lane) {
+  if (Value* guarded = updated_.lookup(&access)) {
+    updated_.erase(&access);
+    return guarded;
+  }
   const std::int64_t bytes = ir::accessed_bytes(access);
   return redirect(contains(access, at, bytes), at, 0, [&](Value* temporary) {
     reserve(bytes);

@@ -24,12 +24,19 @@ class Guards {
 
   llvm::Value* contains(llvm::Instruction& access, const Address& at, std::int64_t bytes);
 
+  /// The same for all lanes at once, where `at.offset` is a vector. Null if there is no cheap test.
+  llvm::Value* contains_all(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+
   /// `at`, or else a copy that has zeros for what is out of range, `slot` bytes into a temporary.
   llvm::Value* readable(llvm::Instruction& access, const Address& at, std::int64_t bytes,
                         std::int64_t slot = 0);
 
   /// `at`, or else a temporary that holds zeros.
   llvm::Value* writable(llvm::Instruction& access, const Address& at, llvm::Value* lane);
+
+  /// `readable`, for a load whose address `store` is about to write: that needs no guard of its
+  /// own.
+  llvm::Value* updatable(llvm::Instruction& load, llvm::Instruction& store, const Address& at);
 
   std::vector<FaultSite> take_sites() { return std::move(sites_); }
 
@@ -48,6 +55,8 @@ class Guards {
   bool is_surely_within(llvm::Value* object, const Address& at, std::int64_t bytes);
   llvm::Value* redirect(llvm::Value* is_valid, const Address& at, std::int64_t slot,
                         llvm::function_ref<void(llvm::Value*)> prepare_temporary);
+  void copy_readable(llvm::Instruction& access, const Address& at, std::int64_t bytes,
+                     llvm::Value* copy);
   void reserve(std::int64_t bytes);
   void report(llvm::Instruction& access, const Address& at, llvm::Value* lane);
 
@@ -57,6 +66,7 @@ class Guards {
   const Variant& variant_;
   llvm::SmallVector<llvm::Value*> escaped_;
   llvm::AllocaInst* temporary_;
+  llvm::DenseMap<llvm::Instruction*, llvm::Value*> updated_;  ///< Pointers that await their store.
   std::vector<FaultSite> sites_;
 };
 

@@ -8,9 +8,6 @@ namespace {
 
 using llvm::Value;
 
-// Lanes that a loop over a whole warp handles in each iteration.
-constexpr unsigned lanes_per_iteration = 2;
-
 // Vectors of odd integers are packed in memory, so their elements have no address.
 llvm::Type* addressable(llvm::Type* type) {
   if (!type->isIntegerTy()) return type;
@@ -197,7 +194,7 @@ Value* Lanes::spill(Value* vector, unsigned slot) {
   return memory;
 }
 
-Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body) {
+Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body, unsigned copies) {
   Values sources;
   for (Value* input : inputs) sources.push_back(spill(input, sources.size()));
   llvm::SmallVector<llvm::Type*, 4> result_types;
@@ -213,11 +210,27 @@ Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body) {
       scalars.push_back(resized(
           builder, builder.CreateLoad(stored, builder.CreateGEP(stored, source, lane)), type));
     }
-    for (const auto& [index, result] : llvm::enumerate(body(scalars))) {
-      if (index == result_types.size()) result_types.push_back(result->getType());
-      llvm::Type* stored = addressable(result->getType());
-      builder.CreateStore(resized(builder, result, stored),
-                          builder.CreateGEP(stored, result_memory(index), lane));
+    return body(scalars);
+  };
+  // Neighbours' results are stored as one vector, which a load of the whole need not wait for.
+  const auto run_lanes = [&](Value* first, unsigned count) {
+    Values rows;
+    for (unsigned step = 0; step < count; ++step) {
+      Value* lane = step == 0 ? first : builder.CreateAdd(first, builder.getInt64(step));
+      for (const auto& [index, result] : llvm::enumerate(run_lane(lane))) {
+        llvm::Type* stored = addressable(result->getType());
+        if (step == 0) {
+          result_types.push_back(result->getType());
+          rows.push_back(llvm::PoisonValue::get(llvm::FixedVectorType::get(stored, count)));
+        }
+        rows[index] =
+            builder.CreateInsertElement(rows[index], resized(builder, result, stored), step);
+      }
+    }
+    for (const auto& [index, row] : llvm::enumerate(rows)) {
+      llvm::Type* stored = row->getType()->getScalarType();
+      builder.CreateAlignedStore(row, builder.CreateGEP(stored, result_memory(index), first),
+                                 llvm::Align(1));
     }
   };
 
@@ -232,11 +245,11 @@ Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body) {
     return builder.CreateAdd(progress, builder.getInt64(step));
   };
   if (is_full()) {
-    for (unsigned step = 0; step < lanes_per_iteration; ++step) run_lane(plus(step));
+    run_lanes(progress, copies);
   } else {
-    run_lane(builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, progress, builder.getTrue()));
+    run_lanes(builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, progress, builder.getTrue()), 1);
   }
-  Value* next = is_full() ? plus(lanes_per_iteration) : builder.CreateAnd(progress, plus(-1));
+  Value* next = is_full() ? plus(copies) : builder.CreateAnd(progress, plus(-1));
   progress->addIncoming(start, before);
   progress->addIncoming(next, builder.GetInsertBlock());
   llvm::BasicBlock* after = new_block("lanes_done");

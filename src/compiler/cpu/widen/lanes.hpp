@@ -72,15 +72,19 @@ class Lanes {
   using LaneBody = llvm::function_ref<Values(llvm::ArrayRef<llvm::Value*>)>;
 
   /// The last resort: a loop over the active lanes, in order. `body` gets one lane of each of the
-  /// vectors `inputs`; its results come back as vectors.
-  Values for_each_lane(llvm::ArrayRef<llvm::Value*> inputs, LaneBody body);
+  /// vectors `inputs`; its results come back as vectors. For a whole warp, `body` has `copies`.
+  Values for_each_lane(llvm::ArrayRef<llvm::Value*> inputs, LaneBody body, unsigned copies = 2);
+  /// For a body of a few instructions and no branch.
+  static constexpr unsigned many_copies = 8;
+  /// A mask of the active lanes that is never a constant, for a loop that should be small.
+  llvm::Value* opaque_mask() { return builder.CreateFreeze(mask); }
   /// Within such a body.
   llvm::Value* current_lane() const { return current_lane_; }
 
   /// Copies a vector to memory that is valid until the next use of the same `slot`.
   llvm::Value* spill(llvm::Value* vector, unsigned slot);
 
- /// Memory of this size that is valid until the next call.
+  /// Memory of this size that is valid until the next call.
   llvm::Value* temporary(std::size_t bytes);
 
  private:

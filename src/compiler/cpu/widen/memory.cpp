@@ -1,6 +1,7 @@
 #include "compiler/cpu/widen/memory.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/expectation.hpp"
@@ -11,6 +12,20 @@ namespace crosswarp::cpu {
 namespace {
 
 using llvm::Value;
+
+// As in `y[k] += x`: the next thing to change memory, if it writes what `load` has read.
+llvm::Instruction* store_that_updates(llvm::Instruction& load) {
+  constexpr int max_distance = 16;
+  llvm::Instruction* next = load.getNextNode();
+  for (int distance = 0; next && distance < max_distance; ++distance, next = next->getNextNode()) {
+    if (!next->mayHaveSideEffects()) continue;
+    const bool updates = llvm::isa<llvm::StoreInst>(next) &&
+                         next->getOperand(1) == load.getOperand(0) &&
+                         ir::accessed_bytes(*next) == ir::accessed_bytes(load);
+    return updates ? next : nullptr;
+  }
+  return nullptr;
+}
 
 class AccessWidener {
  public:
@@ -47,8 +62,11 @@ class AccessWidener {
   void widen_uniform() {
     const Address at{root_, lanes_.scalar(offset_), group_.fields.front()};
     if (is_load_) {
+      llvm::Instruction* store = store_that_updates(first_);
       llvm::Instruction* loaded =
-          insert_copy(builder_, first_, {guards_.readable(first_, at, ir::accessed_bytes(first_))});
+          insert_copy(builder_, first_,
+                      {store ? guards_.updatable(first_, *store, at)
+                             : guards_.readable(first_, at, ir::accessed_bytes(first_))});
       lanes_.define(&first_,
                     lanes_.shape(&first_).is_uniform()
                         ? Wide{.leaders = {loaded}}
@@ -77,7 +95,7 @@ class AccessWidener {
 
   // Returns the loaded vectors, if any.
   Values move() {
-    if (!has_pattern()) return move_lane_by_lane(lanes_.vector(offset_));
+    if (!has_pattern()) return gather_or_scatter(lanes_.vector(offset_));
     const Expectation expected = expect_likely_shape(lanes_, offset_);
     const auto otherwise = [&] {
       return move_lane_by_lane(vector_when_unexpected(lanes_, offset_));
@@ -156,6 +174,31 @@ class AccessWidener {
     return {};
   }
 
+  // One test of a whole warp's addresses leaves a loop with no branches.
+  Values gather_or_scatter(Value* offsets) {
+    const std::int64_t field = group_.fields.front();
+    Value* are_within =
+        root_ && lanes_.is_full() && group_.fields.size() == 1
+            ? guards_.contains_all(first_, {root_, offsets, field}, ir::accessed_bytes(first_))
+            : nullptr;
+    if (!are_within) return move_lane_by_lane(offsets);
+    const auto move_one = [&](llvm::ArrayRef<Value*> lane) {
+      Values operands(lane);
+      operands.back() = create_address(builder_, {root_, lane.back(), field});
+      Value* moved = copy_access(operands);
+      return is_load_ ? Values{moved} : Values{};
+    };
+    Values inputs = stored_;
+    inputs.push_back(offsets);
+    return lanes_.choose(
+        are_within, [&] { return lanes_.for_each_lane(inputs, move_one, Lanes::many_copies); },
+        [&] {
+          const llvm::SaveAndRestore restore(lanes_.mask, lanes_.opaque_mask());
+          return move_lane_by_lane(offsets);
+        },
+        Lanes::nearly_always);
+  }
+
   Values move_lane_by_lane(Value* offsets) {
     Values inputs = stored_;
     inputs.push_back(offsets);
@@ -207,6 +250,19 @@ class AccessWidener {
 
 void widen_accesses(Lanes& lanes, Guards& guards, const AccessGroup& group) {
   AccessWidener(lanes, guards, group).widen();
+}
+
+void widen_prefetch(Lanes& lanes, llvm::Instruction& prefetch) {
+  const auto fetch = [&](llvm::ArrayRef<Value*> pointer) {
+    insert_copy(lanes.builder, prefetch, pointer);
+    return Values{};
+  };
+  Value* pointer = prefetch.getOperand(0);
+  if (lanes.shape(pointer).is_uniform()) {
+    fetch({lanes.scalar(pointer)});
+  } else {
+    lanes.for_each_lane({lanes.vector(pointer)}, fetch);
+  }
 }
 
 }  // namespace crosswarp::cpu

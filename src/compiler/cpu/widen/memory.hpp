@@ -11,4 +11,7 @@ namespace crosswarp::cpu {
 // The guards make any read safe, so a vector load needs no mask.
 void widen_accesses(Lanes& lanes, Guards& guards, const AccessGroup& group);
 
+/// A prefetch cannot fault, so it needs no guard.
+void widen_prefetch(Lanes& lanes, llvm::Instruction& prefetch);
+
 }  // namespace crosswarp::cpu

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/host_calls.hpp"
@@ -32,10 +33,12 @@ bool is_short(const llvm::Loop& loop) {
   const llvm::PHINode* counter = test ? loop.getCanonicalInductionVariable() : nullptr;
   std::uint64_t bound = 0;
   if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_turns ||
-      !match(test->getOperand(0), m_CombineOr(m_Specific(counter), m_Add(m_Specific(counter), m_One())))) {
+      !match(test->getOperand(0),
+             m_CombineOr(m_Specific(counter), m_Add(m_Specific(counter), m_One())))) {
     return false;
   }
-  const bool repeats_if_true = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
+  const bool repeats_if_true =
+      loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
   const auto repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
   return llvm::ICmpInst::isLT(repeats) || (repeats == llvm::CmpInst::ICMP_NE && bound > 0);
 }
@@ -60,7 +63,8 @@ class Widener {
         versions_(analysis_),
         lanes_(analysis_, unit, warp),
         guards_(lanes_, thread, variant),
-        builder_(lanes_.builder) {
+        builder_(lanes_.builder),
+        may_be_full_(!has_lone_threads(variant)) {
     for (llvm::Argument& argument : thread.args()) {
       lanes_.define(&argument, {.leaders = {warp.getArg(argument.getArgNo())}});
     }
@@ -68,9 +72,11 @@ class Widener {
   }
 
   Widened run() {
-    emit_region(analysis_.control().root(), lanes_.full_mask());
+    emit_region(analysis_.control().root(),
+                may_be_full_ ? lanes_.full_mask() : builder_.getInt32(1));
     builder_.CreateRetVoid();
-    return {builder_.GetInsertBlock()->getParent(), guards_.take_sites(), std::move(loop_locations_)};
+    return {builder_.GetInsertBlock()->getParent(), guards_.take_sites(),
+            std::move(loop_locations_)};
   }
 
  private:
@@ -237,6 +243,8 @@ class Widener {
       if (group.place() == &instruction) widen_accesses(lanes_, guards_, group);
     } else if (ir::address_operand(instruction)) {
       widen_atomic(lanes_, guards_, instruction);
+    } else if (ir::is_prefetch(instruction)) {
+      widen_prefetch(lanes_, instruction);
     } else if (llvm::isa<llvm::FenceInst>(instruction)) {
       insert_copy(builder_, instruction, {});
     } else if (ir::intrinsic_called(instruction) == ir::Intrinsic::check) {
@@ -317,7 +325,7 @@ class Widener {
   llvm::IRBuilder<>& builder_;
   llvm::DenseMap<const Region*, Inbox> inboxes_;
   std::vector<std::string> loop_locations_;
-  bool may_be_full_ = true;
+  bool may_be_full_;
 };
 
 }  // namespace
