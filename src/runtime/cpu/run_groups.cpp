@@ -108,7 +108,7 @@ class SharedGroups final : public WorkerPool::Task {
     const double worth = group_cost == 0 ? INFINITY : group_cost * left / work_per_thread;
     if (worth < 2) return false;
     const auto threads = static_cast<std::uint32_t>(std::min(
-        {worth, static_cast<double>(pool_.size()), static_cast<double>(ceil_div(left, batch_))}));
+        {worth, pool_.spare_threads() + 1.0, static_cast<double>(ceil_div(left, batch_))}));
     has_helpers_ = threads > 1 && pool_.try_start(*this, threads - 1);
     return true;
   }
@@ -139,6 +139,7 @@ class SharedGroups final : public WorkerPool::Task {
 
   const Job& job_;
   WorkerPool& pool_;
+  const WorkerPool::Caller caller_{pool_};
   const std::uint64_t groups_;
   const std::uint64_t batch_;
   const double expected_group_cost_;

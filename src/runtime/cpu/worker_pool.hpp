@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -27,6 +28,21 @@ class WorkerPool {
   /// The most threads that work on a task, its caller included.
   std::uint32_t size() const { return size_; }
 
+  /// While it lives, its thread counts as busy with a launch of its own.
+  class Caller {
+   public:
+    explicit Caller(WorkerPool& pool) : callers_(pool.callers_) { ++callers_; }
+    Caller(const Caller&) = delete;
+    Caller& operator=(const Caller&) = delete;
+    ~Caller() { --callers_; }
+
+   private:
+    std::atomic<std::uint32_t>& callers_;
+  };
+
+  /// The helpers that have a core to run on, beside the callers.
+  std::uint32_t spare_threads() const { return size_ - std::min(callers_.load(), size_); }
+
   /// Invites up to `helpers` threads. False if the pool has another task; else `finish` must
   /// follow.
   bool try_start(Task& task, std::uint32_t helpers);
@@ -43,6 +59,7 @@ class WorkerPool {
 
   const std::uint32_t size_;
   alignas(64) std::atomic<bool> busy_ = false;
+  std::atomic<std::uint32_t> callers_ = 0;
   std::uint32_t threads_ = 0;  // Guarded by busy_.
 
   // The free seats in the low half, and the helpers at work in the high half.
