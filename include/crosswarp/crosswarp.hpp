@@ -16,6 +16,7 @@
 #include "crosswarp/module.hpp"
 #include "crosswarp/operations.hpp"
 #include "crosswarp/scalar.hpp"
+#include "crosswarp/scatter.hpp"
 
 namespace crosswarp {
 

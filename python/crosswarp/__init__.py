@@ -1,6 +1,6 @@
 """Runs Metal and CUDA kernels unchanged on NumPy, PyTorch and MLX arrays."""
 
-from crosswarp import _core, _functions
+from crosswarp import _core, _functions, _workers
 from crosswarp import image as image
 from crosswarp._body_kernel import BodyKernel, cuda_kernel, metal_kernel
 from crosswarp._cards import synchronize, to_device
@@ -11,6 +11,9 @@ from crosswarp._functions import *  # noqa: F403
 from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Parameter, devices
 from crosswarp._module import Kernel, Module, compile, load
 from crosswarp._operations import asarray, index_map, map, map_reduce
+from crosswarp._scatter import ScatterPlan, gather, scatter_add, scatter_max, scatter_min
+
+_workers.share_cores()
 
 __version__: str = _core.version
 
@@ -31,15 +34,20 @@ __all__ = [
     "Module",
     "Occupancy",
     "Parameter",
+    "ScatterPlan",
     "asarray",
     "compile",
     "cuda_kernel",
     "devices",
+    "gather",
     "index_map",
     "load",
     "map",
     "map_reduce",
     "metal_kernel",
+    "scatter_add",
+    "scatter_max",
+    "scatter_min",
     "synchronize",
     "to_device",
 ]

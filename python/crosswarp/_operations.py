@@ -6,6 +6,7 @@ from typing import Any
 from crosswarp import _checks, _core
 from crosswarp._errors import LaunchError
 from crosswarp._expression import Expression
+from crosswarp._workers import dask_backend
 
 Operands = Mapping[str, object]
 
@@ -36,6 +37,7 @@ def index_map(
     shape: int | Sequence[int] | None = None,
     indices: str | None = None,
     edge: str = "clamp",
+    overlap: int | Sequence[int] | None = None,
     out: Any = None,
     dtype: object = None,
     device: str | None = None,
@@ -44,10 +46,12 @@ def index_map(
     """As `map`, but the expression sees its indices, and reads arrays anywhere: `img(y, x + 1)`.
 
     `indices` names one for each axis of `shape`, as in "y x". `edge` says what lies beyond an
-    array's ends: "clamp", "zero", "wrap" or "mirror".
+    array's ends: "clamp", "zero", "wrap" or "mirror". `overlap` is for Dask arrays: how far from
+    its indices the expression reads, where its text does not show that.
     """
     backend = _backend(named, operands)
-    return backend.index_map(expression, named, shape, indices, edge, out, dtype, device)
+    more = () if backend is _core else (overlap,)
+    return backend.index_map(expression, named, shape, indices, edge, out, dtype, device, *more)
 
 
 def map_reduce(
@@ -90,4 +94,4 @@ def _backend(named: dict[str, object], operands: Operands | None) -> Any:
     for name, value in named.items():
         if type(value) is Expression:
             named[name] = value.eval()
-    return _core
+    return dask_backend(named.values()) or _core

@@ -19,7 +19,7 @@ def reduced(kind: str, **fields: Any) -> Reduced:
 
 
 def restore(version: int, kind: str, fields: dict[str, Any]) -> Any:
-    from crosswarp import _body_kernel, _core, _module, _source
+    from crosswarp import _body_kernel, _core, _module, _scatter, _source
 
     if version == 1:
         match kind:
@@ -36,6 +36,8 @@ def restore(version: int, kind: str, fields: dict[str, Any]) -> Any:
                 for name, data in fields["variables"].items():
                     _core.assign_bytes(module.variable(name), data)
                 return module
+            case "scatter_plan":
+                return _scatter.ScatterPlan(fields["refs"], fields["bins"])
             case "kernel":
                 return fields["module"][fields["name"]]
     raise Error(

@@ -19,7 +19,13 @@ from pathlib import Path
 PACK = Path(__file__).resolve().parent
 BUILD = PACK / "build"
 PYTHON_FOLDERS = ["tests/python", "tests/ops"]
-CPU_ONLY_FILES = ["test_bundles.py", "test_processes.py", "test_torch.py"]
+CPU_ONLY_FILES = [
+    "test_bundles.py",
+    "test_dask.py",
+    "test_dask_cluster.py",
+    "test_processes.py",
+    "test_torch.py",
+]
 BENCH_TABLES = "nvidia,nvidia_children,nvidia_scatter,nvidia_streaming"
 TESTS_SHARE_OF_TIME = 0.55
 SECONDS_FOR_ONE_RUN = 120

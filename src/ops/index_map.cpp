@@ -49,12 +49,39 @@ void check_readable(const ops::Formula& formula, const std::vector<Operand>& ope
                     const Shape& shape) {
   if (formula.edge == Edge::zero || std::ranges::count(shape, 0) > 0) return;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (formula.inputs[i].role != ops::Role::reader ||
+    if (formula.inputs[i].role != ops::Role::reader || formula.inputs[i].is_window ||
         std::get<Array>(operands[i].value).size() > 0)
       continue;
     fail("{}: '{}' is empty, so only the edge rule 'zero' can read it", operation,
          operands[i].name);
   }
+}
+
+std::shared_ptr<const ops::Formula> formula_of(std::string_view expression,
+                                               const std::vector<Operand>& operands,
+                                               const IndexMapOptions& options,
+                                               const ops::Part* part) {
+  const Shape shape = shape_of(operands, options);
+  const std::vector<std::string> indices = options.indices ? named_indices(*options.indices, shape)
+                                                           : usual_indices(shape.size(), operands);
+  return ops::formula_for({.operation = operation,
+                           .text = expression,
+                           .operands = operands,
+                           .dtype = options.dtype,
+                           .out = options.out ? std::optional(options.out->dtype()) : std::nullopt,
+                           .indices = indices,
+                           .edge = options.edge,
+                           .part = part});
+}
+
+Array run(std::string_view expression, const std::vector<Operand>& operands,
+          const IndexMapOptions& options, const ops::Part* part) {
+  const Shape shape = shape_of(operands, options);
+  const auto formula = formula_of(expression, operands, options, part);
+  ops::check_broadcast_to(shape, "the shape", operation, *formula, operands);
+  check_readable(*formula, operands, shape);
+  return ops::run_map(
+      {operation, *formula, operands, options.out, options.device, options.poll, part}, shape);
 }
 
 }  // namespace
@@ -68,21 +95,26 @@ Edge edge_named(std::string_view name) {
 
 Array index_map(std::string_view expression, const std::vector<Operand>& operands,
                 const IndexMapOptions& options) {
-  const Shape shape = shape_of(operands, options);
-  const std::vector<std::string> indices = options.indices ? named_indices(*options.indices, shape)
-                                                           : usual_indices(shape.size(), operands);
-  const auto formula =
-      ops::formula_for({.operation = operation,
-                        .text = expression,
-                        .operands = operands,
-                        .dtype = options.dtype,
-                        .out = options.out ? std::optional(options.out->dtype()) : std::nullopt,
-                        .indices = indices,
-                        .edge = options.edge});
-  ops::check_broadcast_to(shape, "the shape", operation, *formula, operands);
-  check_readable(*formula, operands, shape);
-  return ops::run_map({operation, *formula, operands, options.out, options.device, options.poll},
-                      shape);
+  return run(expression, operands, options, nullptr);
+}
+
+Array ops::index_map_part(std::string_view expression, const std::vector<Operand>& operands,
+                          const IndexMapOptions& options, const Part& part) {
+  return run(expression, operands, options, &part);
+}
+
+std::map<std::string, std::optional<ops::Stencil>> ops::index_map_reads(
+    std::string_view expression, const std::vector<Operand>& operands,
+    const IndexMapOptions& options) {
+  const auto formula = formula_of(expression, operands, options, nullptr);
+  std::map<std::string, std::optional<Stencil>> reads;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (formula->inputs[i].role != Role::reader) continue;
+    std::optional<Stencil>& stencil = reads[operands[i].name] = formula->inputs[i].stencil;
+    if (!stencil) continue;
+    for (Reach& reach : *stencil) reach = {reach.axis, reach.index, offset_of(reach, operands)};
+  }
+  return reads;
 }
 
 }  // namespace crosswarp

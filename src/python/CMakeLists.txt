@@ -25,7 +25,7 @@ nanobind_add_module(crosswarp_python STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WA
   NB_DOMAIN crosswarp
   array_type.cpp body_launcher.cpp borrowed_arrays.cpp callable.cpp device_arrays.cpp
   extension.cpp image.cpp inputs.cpp interpreter.cpp launcher.cpp numpy.cpp operations.cpp
-  values.cpp)
+  scatter.cpp values.cpp)
 target_link_libraries(crosswarp_python PRIVATE crosswarp crosswarp_core)
 # A RUNPATH would hide the interpreter's own RPATH. In a conda environment we would then load the
 # system's older libstdc++, and a later `import torch` would fail.

@@ -11,6 +11,7 @@
 #include "python/image.hpp"
 #include "python/launcher.hpp"
 #include "python/operations.hpp"
+#include "python/scatter.hpp"
 #include "python/values.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/module_state.hpp"
@@ -224,6 +225,7 @@ void add_all(nb::module_& module) {
   add_operations(module);
   add_body_kernels(module);
   add_image(module);
+  add_scatter(module);
   module.def("devices", device_fields);
   module.attr("version") = version();
 }

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "crosswarp/expression.hpp"
+#include "ops/index_map_part.hpp"
 #include "python/inputs.hpp"
 #include "python/numpy.hpp"
 #include "python/values.hpp"
@@ -101,6 +102,13 @@ class OperationCall {
     return {integer_from(given, subject(role))};
   }
 
+  IndexMapOptions index_options(nb::handle shape, nb::handle indices, nb::handle edge) const {
+    IndexMapOptions options{.edge = edge_named(text_from(edge, subject("edge")))};
+    if (!shape.is_none()) options.shape = integers(shape, "shape");
+    if (!indices.is_none()) options.indices = text_from(indices, subject("indices"));
+    return options;
+  }
+
   ReduceOptions reduce_options(nb::handle axis, nb::handle keepdims) const {
     ReduceOptions options{.keepdims = flag_from(keepdims, subject("keepdims"))};
     if (!axis.is_none()) options.axis = integers(axis, "axis");
@@ -128,11 +136,42 @@ nb::object run_index_map(nb::handle expression, const nb::dict& named, nb::handl
   OperationCall call("index_map", out, dtype, device);
   const std::string_view text = text_from(expression, call.subject("the expression"));
   const std::vector<Operand> operands = call.operands(named);
-  IndexMapOptions own{.edge = edge_named(text_from(edge, call.subject("edge")))};
-  if (!shape.is_none()) own.shape = call.integers(shape, "shape");
-  if (!indices.is_none()) own.indices = text_from(indices, call.subject("indices"));
-  return call.run(std::move(own), [&](const IndexMapOptions& options) {
+  return call.run(call.index_options(shape, indices, edge), [&](const IndexMapOptions& options) {
     return index_map(text, operands, options);
+  });
+}
+
+/// For each array that is read by index: None, or a list of (axis, index or None, offset).
+nb::dict index_map_reads(std::string_view expression, const nb::dict& named, nb::handle shape,
+                         nb::handle indices) {
+  OperationCall call("index_map", Py_None, Py_None, Py_None);
+  nb::dict reads;
+  for (const auto& [name, stencil] :
+       ops::index_map_reads(expression, call.operands(named),
+                            call.index_options(shape, indices, nb::str("clamp")))) {
+    nb::list reaches;
+    for (const ops::Reach& reach : stencil.value_or(ops::Stencil())) {
+      reaches.append(nb::make_tuple(reach.axis, reach.index ? nb::cast(*reach.index) : nb::none(),
+                                    reach.constant));
+    }
+    reads[name.c_str()] = stencil ? nb::object(reaches) : nb::none();
+  }
+  return reads;
+}
+
+/// `windows` has an (origin, whole shape) for each array of which only a part is given.
+nb::object run_index_map_part(std::string_view expression, const nb::dict& named, nb::handle dtype,
+                              nb::handle device, nb::handle shape, nb::handle indices,
+                              nb::handle edge, nb::handle place, const nb::dict& windows) {
+  OperationCall call("index_map", Py_None, dtype, device);
+  const std::vector<Operand> operands = call.operands(named);
+  const auto window_from = [&](nb::handle pair) {
+    return ops::Window{call.integers(pair[0], "origin"), call.integers(pair[1], "shape")};
+  };
+  ops::Part part{window_from(place), {}};
+  for (const auto [name, pair] : windows) part.arrays[nb::str(name).c_str()] = window_from(pair);
+  return call.run(call.index_options(shape, indices, edge), [&](const IndexMapOptions& options) {
+    return ops::index_map_part(expression, operands, options, part);
   });
 }
 
@@ -185,6 +224,8 @@ void add_operations(nb::module_& module) {
   const auto any = nb::arg().none();
   module.def("map", run_map, any, any, any, any, any);
   module.def("index_map", run_index_map, any, any, any, any, any, any, any, any);
+  module.def("index_map_reads", index_map_reads, any, any, any, any);
+  module.def("index_map_part", run_index_map_part, any, any, any, any, any, any, any, any, any);
   module.def("map_reduce", run_map_reduce, any, any, any, any, any, any, any, any);
   module.def(
       "asarray", [](nb::handle object) { return kept_array(object, {"asarray", "the argument"}); },

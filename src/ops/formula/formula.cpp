@@ -71,6 +71,7 @@ class FormulaMaker {
       Input input{array ? Role::element : Role::number, dtype_given(operand, integer)};
       if (array && request_.indices && is_read_by_index(code_, operand.name)) {
         input.role = Role::reader;
+        input.is_window = request_.is_window(operand);
         input.stencil = stencil_of(code_, operand, request_.operands, *request_.indices);
         scope_.readers.insert(operand.name);
       }
@@ -201,6 +202,7 @@ std::shared_ptr<const Formula> formula_for(const Request& request) {
     const auto* array = std::get_if<Array>(&operand.value);
     key.add(operand.name);
     key.add(array != nullptr);
+    key.add(request.is_window(operand));
     key.add(dtype_given(operand, integer));
     if (!array) key.add(type_of(std::get<Scalar>(operand.value)).dtype);
     if (array && request.indices) key.add(array->ndim());

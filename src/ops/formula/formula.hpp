@@ -11,7 +11,7 @@
 
 #include "core/source.hpp"
 #include "crosswarp/operations.hpp"
-#include "ops/formula/stencil.hpp"
+#include "ops/index_map_part.hpp"
 
 namespace crosswarp::ops {
 
@@ -27,6 +27,7 @@ struct Input {
   Dtype dtype;  ///< As the formula sees it. An index has the kernel's own `Index` type.
   std::optional<Dtype> must_fit{};   ///< For a number.
   std::optional<Stencil> stencil{};  ///< For a reader.
+  bool is_window = false;            ///< For a reader: see `Part`.
 };
 
 struct Formula {
@@ -61,6 +62,11 @@ struct Request {
   std::optional<Dtype> out{};  ///< Of an `out` that has an element for each of the formula's.
   std::optional<std::span<const std::string>> indices{};
   Edge edge = Edge::clamp;
+  const Part* part = nullptr;
+
+  bool is_window(const Operand& operand) const {
+    return part && part->arrays.contains(operand.name);
+  }
 };
 
 std::shared_ptr<const Formula> formula_for(const Request& request);

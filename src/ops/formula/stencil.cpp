@@ -130,13 +130,18 @@ std::optional<Stencil> stencil_of(const UserCode& code, const Operand& array,
   return is_regular ? std::optional(stencil) : std::nullopt;
 }
 
+std::int64_t offset_of(const Reach& reach, std::span<const Operand> operands) {
+  std::int64_t number = 0;
+  if (reach.number) {
+    fill_elements(&number, Dtype::int64, 1, std::get<Scalar>(operands[*reach.number].value));
+  }
+  return reach.constant + reach.sign * number;
+}
+
 void Interior::keep_inside(const Stencil& stencil, const Shape& array,
                            std::span<const Operand> operands) {
   for (const Reach& reach : stencil) {
-    std::int64_t number = 0;
-    if (reach.number)
-      fill_elements(&number, Dtype::int64, 1, std::get<Scalar>(operands[*reach.number].value));
-    const std::int64_t offset = reach.constant + reach.sign * number;
+    const std::int64_t offset = offset_of(reach, operands);
     const std::int64_t length = array[reach.axis];
     if (reach.index) {
       const std::size_t axis = *reach.index;

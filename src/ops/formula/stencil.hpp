@@ -32,6 +32,9 @@ std::optional<Stencil> stencil_of(const UserCode& code, const Operand& array,
                                   std::span<const Operand> operands,
                                   std::span<const std::string> indices);
 
+/// `constant + sign * number`
+std::int64_t offset_of(const Reach& reach, std::span<const Operand> operands);
+
 /// The positions at which reads need no edge rule: [low, high) on each axis.
 struct Interior {
   explicit Interior(const Shape& shape) : low(shape.size()), high(shape) {}

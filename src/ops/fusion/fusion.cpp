@@ -41,15 +41,6 @@ bool is_aligned(const Array& array) {
   return (reinterpret_cast<std::uintptr_t>(array.data()) & (bytes - 1)) == 0;
 }
 
-bool may_overlap(const Array& a, const Array& b) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
-  const Extent a_extent = extent_of(a);
-  const Extent b_extent = extent_of(b);
-  return a_start - a_extent.before < b_start + b_extent.after &&
-         b_start - b_extent.before < a_start + a_extent.after && a.device() == b.device();
-}
-
 bool same_places(const Array& a, const Array& b) {
   return a.data() == b.data() && a.nbytes() == b.nbytes() && a.shape() == b.shape() &&
          (a.strides() == b.strides() || (a.is_row_contiguous() && b.is_row_contiguous()));
@@ -73,6 +64,16 @@ void check_out(const Call& call, const Shape& shape, Dtype dtype) {
   }
 }
 
+/// As reader.h declares a `Layout` and then a `Window`.
+void add_window(Words& words, const Array& array, const Window& window) {
+  words.add(start_of(array));
+  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+    words.add({array.shape()[axis], array.strides()[axis]});
+  }
+  words.add(window.origin);
+  words.add(window.whole);
+}
+
 Step step_of(std::int64_t stride) {
   return stride == 0 ? Step::none : stride == 1 ? Step::one : Step::any;
 }
@@ -85,15 +86,21 @@ Fusion::Fusion(const Call& call, const Shape& shape, bool is_elementwise)
       placement_(placement_of(call)),
       walk_(shape, call.formula.inputs.size() + 2) {
   variant_.is_on_gpu = placement_.device().memory() != nullptr;
-  variant_.is_wide = checked_size(call.operation, shape) > max_narrow_index;
+  variant_.is_wide = checked_size(call.operation, whole_shape()) > max_narrow_index;
+  if (call.part) {
+    for (const auto& [name, window] : call.part->arrays) {
+      variant_.is_wide |= checked_size(call.operation, window.whole) > max_narrow_index;
+    }
+  }
   const std::vector<Input>& inputs = call.formula.inputs;
   arguments_.reserve(inputs.size() + 4);
   std::size_t axis = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].role == Role::index) {
       Strides strides(shape.size());
-      strides[axis++] = 1;
-      walk_.add_track(strides);
+      strides[axis] = 1;
+      walk_.add_track(strides, call.part ? call.part->result.origin[axis] : 0);
+      ++axis;
     } else if (i >= call.operands.size()) {
       add_array(inputs[i], *call.out, is_elementwise);
     } else if (const auto* array = std::get_if<Array>(&call.operands[i].value)) {
@@ -169,10 +176,15 @@ Words Fusion::values() const {
       words.add(std::get<Scalar>(call_.operands[i].value), inputs[i].dtype);
   }
   if (!readers_.empty()) {
-    Interior interior(shape_);
+    Interior interior(whole_shape());
     auto array = readers_.begin();
-    for (const Input& input : inputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Input& input = inputs[i];
       if (input.role != Role::reader) continue;
+      if (input.is_window) {
+        add_window(words, *array++, call_.part->arrays.at(call_.operands[i].name));
+        continue;
+      }
       words.add(start_of(*array));
       for (std::size_t axis = 0; axis < array->ndim(); ++axis)
         words.add({array->shape()[axis], array->strides()[axis]});

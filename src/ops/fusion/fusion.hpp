@@ -21,6 +21,7 @@ struct Call {
   const std::optional<Array>& out;
   std::string_view device;
   const std::function<void()>& poll;
+  const Part* part = nullptr;
 };
 
 class Fusion {
@@ -54,6 +55,7 @@ class Fusion {
   void add_array(const Input& input, const Array& given, bool is_elementwise);
   void note_span(const Array& array);
   Words values() const;
+  const Shape& whole_shape() const { return call_.part ? call_.part->result.whole : shape_; }
 
   const Call& call_;
   const Shape& shape_;

@@ -46,9 +46,16 @@ struct InputParts {
       arguments.push_back(fmt::format("convert<{}>(array{}[at[{}]])", value, id, track++));
       return value;
     }
-    has_interior |= input.stencil.has_value();
     layouts.push_back(fmt::format("{}Layout<{}> layout{};", layouts.empty() ? "alignas(8) " : "",
                                   array.rank, id));
+    if (input.is_window) {
+      layouts.push_back(fmt::format("Window<{}> window{};", array.rank, id));
+      arguments.push_back(
+          fmt::format("{{{{array{0}, &values.layout{0}, true}}, &values.window{0}}}", id));
+      return fmt::format("cw::WindowReader<{}, {}, {}, {}, {}>", metal_type(array.dtype), value,
+                         array.rank, array.has_unit_step, !input.stencil);
+    }
+    has_interior |= input.stencil.has_value();
     arguments.push_back(fmt::format("{{array{0}, &values.layout{0}, {1}}}", id,
                                     input.stencil ? "is_interior" : "false"));
     return fmt::format("cw::Reader<{}, {}, {}, {}, cw::Edge({})>", metal_type(array.dtype), value,

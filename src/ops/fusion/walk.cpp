@@ -65,6 +65,15 @@ void Walk::add_track(std::span<const std::int64_t> strides, std::int64_t start) 
   starts.push_back(start);
 }
 
+bool may_overlap(const Array& a, const Array& b) {
+  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
+  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
+  const Extent a_extent = extent_of(a);
+  const Extent b_extent = extent_of(b);
+  return a_start - a_extent.before < b_start + b_extent.after &&
+         b_start - b_extent.before < a_start + a_extent.after && a.device() == b.device();
+}
+
 std::int64_t start_of(const Array& array) {
   if (array.is_row_contiguous()) return 0;
   return static_cast<std::int64_t>(extent_of(array).before / crosswarp::size_of(array.dtype()));

@@ -41,6 +41,8 @@ struct Walk {
   std::vector<std::int64_t> starts;
 };
 
+bool may_overlap(const Array& a, const Array& b);
+
 /// How far an array's element with indices 0 lies from its lowest address, in elements.
 std::int64_t start_of(const Array& array);
 

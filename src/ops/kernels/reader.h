@@ -94,4 +94,43 @@ struct Reader {
   bool is_interior;  // Every read is known to be inside.
 };
 
+template <int Rank>
+struct Window {
+  Index origin[Rank];
+  Index whole[Rank];
+};
+
+/// Reads by the indices of a whole array, of which it has a window with the edges filled in.
+template <class Stored, class T, int Rank, bool HasUnitStep, bool MayLeave>
+struct WindowReader {
+  template <class... Indices>
+  T operator()(Indices... given) const {
+    using Wide = metal::conditional_t<((sizeof(Indices) > 4) || ...), long, Index>;
+    metal::array<Wide, Rank> indices{Wide(given)...};
+    bool is_within = true;
+#pragma unroll
+    for (int axis = 0; axis < Rank; ++axis) {
+      indices[axis] -= window->origin[axis];
+      is_within &= is_inside(indices[axis], Wide(own.shape(axis)));
+    }
+    if (MayLeave && !is_within) {
+      __cw_fail("index_map read a Dask array beyond its block's overlap; pass a larger overlap=");
+    }
+    return own.load(indices);
+  }
+
+  template <class... Indices>
+  T operator[](Indices... indices) const {
+    return (*this)(indices...);
+  }
+
+  Index shape(int axis) const {
+    if (axis < 0) axis += Rank;
+    return is_inside(axis, Rank) ? window->whole[axis] : 1;
+  }
+
+  Reader<Stored, T, Rank, HasUnitStep, Edge::clamp> own;
+  constant Window<Rank>* window;
+};
+
 }  // namespace cw
