@@ -12,7 +12,7 @@ from bench.harness.job import Array, Output
 from bench.harness.python_worker import sample, serve
 
 Run = Callable[[], Any]
-MODULES = {"ours": "crosswarp", "mlx": "mlx.core"}
+MODULES = {"ours": "crosswarp", "mlx": "mlx.core", "hand": "bench.workloads.indexed.c_loops"}
 
 
 @dataclass
@@ -23,12 +23,13 @@ class Case:
     expected: Output
     """What the first run must give."""
     ways: Mapping[str, Callable[..., Run]]
-    """By family. Each takes the library's module, then the arrays as that library's."""
+    """By contender or family. Each takes the library's module, then the arrays as its own."""
 
 
 class Worker:
-    def __init__(self, family: str) -> None:
-        self._family = family
+    def __init__(self, contender: str) -> None:
+        self._contender = contender
+        self._family = contender.partition("_")[0]
 
     def _module(self) -> Any:
         return importlib.import_module(MODULES.get(self._family, self._family))
@@ -45,7 +46,7 @@ class Worker:
         module = self._module()
         adopt = {"torch": "from_numpy", "mlx": "array"}.get(self._family)
         arrays = [getattr(module, adopt)(a) for a in case.arrays] if adopt else case.arrays
-        run = case.ways[self._family](module, *arrays)
+        run = (case.ways.get(self._contender) or case.ways[self._family])(module, *arrays)
         case.expected.check(np.asarray(run()).ravel())
         self._run = (lambda: module.eval(run())) if self._family == "mlx" else run
 
@@ -54,4 +55,4 @@ class Worker:
 
 
 if __name__ == "__main__":
-    serve(Worker(os.environ["BENCH_FAMILY"]))
+    serve(Worker(os.environ["BENCH_CONTENDER"]))

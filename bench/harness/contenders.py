@@ -57,6 +57,7 @@ NUMPY = Contender("numpy", "NumPy", "python", python_modules=ARRAY_WORKER)
 TORCH = Contender("torch", "PyTorch", "python", python_modules=ARRAY_WORKER)
 NUMBA = Contender("numba", "Numba", "python", python_modules=ARRAY_WORKER)
 MLX_ON_ARRAYS = Contender("mlx_arrays", "MLX", "python", python_modules=ARRAY_WORKER)
+C_LOOP = Contender("hand_loop", "C loop", "python", python_modules=ARRAY_WORKER)
 ARRAY_PEERS = (NUMPY, TORCH, NUMBA, MLX_ON_ARRAYS)
 LIBVIPS = Contender("libvips", "libvips", "libvips_worker")
 PILLOW = Contender(
@@ -89,6 +90,8 @@ class Session:
             return "mlx-lm is not installed: run ./dev bench, which installs its needs"
         if contender in (NUMBA, MLX_ON_ARRAYS) and not find_spec(contender.family):
             return f"{contender.title} is not installed: run ./dev bench, which installs its needs"
+        if contender == C_LOOP and not self._c_loops().exists():
+            return "the C loops are not built: run ./dev bench, which installs their needs"
         if not self._program(contender).exists():
             return f"{contender.program} is not built: run ./dev bench, which installs its needs"
         if contender.threads and contender.threads > len(os.sched_getaffinity(0)):
@@ -106,7 +109,8 @@ class Session:
                 "POCL_CACHE_DIR": str(self.scratch / "pocl-cache"),
             }
         if contender.python_modules == ARRAY_WORKER:
-            environment["BENCH_FAMILY"] = contender.family
+            environment["BENCH_CONTENDER"] = contender.name
+            environment["BENCH_C_LOOPS"] = str(self._c_loops())
             environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])
         return Worker(self._command(contender), environment | variables, contender.source_file)
 
@@ -141,6 +145,9 @@ class Session:
         if contender.python_modules:
             return Path(sys.executable)
         return self.build / "bench" / contender.program
+
+    def _c_loops(self) -> Path:
+        return self.build / "bench/libc_loops.so"
 
     def _pocl_vendors(self) -> Path:
         return self.pocl / "etc/OpenCL/vendors"

@@ -9,6 +9,13 @@ from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVE
 from bench.harness.rows import Ratio, Result, Row, select_rows
 from bench.workloads import nvidia
 from bench.workloads.images import SPEED_OVER_LIBVIPS
+from bench.workloads.indexed import (
+    GATHER_OVER_BEST,
+    NAIVE_OVER_OURS,
+    PLAN_OVER_NONE,
+    SCATTER_OVER_BEST,
+    SPEED_OVER_C,
+)
 from bench.workloads.mlx_lm import SPEED_OVER_MLX
 from bench.workloads.nested import MEMORY_OVER_ALLOWANCE, TIME_OVER_ALLOWANCE
 from bench.workloads.python_calls import TIME_OVER_NP_ADD
@@ -59,6 +66,22 @@ TARGETS = [
     Target("Two threads over one, worst compute-bound row", "scaling", TWO_OVER_ONE, 1.8, 1.9),
     Target("Fused map, speed over the best peer", "fused_map", SPEED_OVER_BEST, 1.4, 1.4),
     Target("Sums, speed over the best peer, worst", "total,_totals", SPEED_OVER_BEST, 1, 1),
+    Target("Scatter-add into 100 random bins", "into_random_e2", SCATTER_OVER_BEST, 2, 2),
+    Target("Scatter-add into 10⁵ random bins", "into_random_e5", SCATTER_OVER_BEST, 1.1, 1.1),
+    Target("Scatter-add into 10⁷ random bins", "into_random_e7", SCATTER_OVER_BEST, 1.3, 1.3),
+    Target("Scatter-add into sorted bins, worst", "into_sorted", SCATTER_OVER_BEST, 3, 3),
+    Target("Scatter-add over the serial C loop, worst", "spreads", SPEED_OVER_C, 1, 1),
+    Target("A plan over none, 10⁷ random bins", "into_random_e7", PLAN_OVER_NONE, 1.5, 1.5),
+    Target(
+        "Naive kernel's time over scatter_add, worst",
+        "into_random_e2,into_random_e5,into_sorted",
+        NAIVE_OVER_OURS,
+        1.5,
+        1.5,
+        max,
+        is_ceiling=True,
+    ),
+    Target("Gather, speed over the best peer, worst", "gathers", GATHER_OVER_BEST, 1, 1),
     Target("mlx-lm's recurrences over their fallbacks, worst", "recurrences", SPEED_OVER_MLX, 3, 3),
     Target("Other gated kernels over their fallbacks, worst", "gated", SPEED_OVER_MLX, 1, 1),
     Target("Patched MLX without kernels, worst", "no_kernels", SPEED_OVER_MLX, 0.95, 1),
