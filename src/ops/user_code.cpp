@@ -17,11 +17,28 @@ std::size_t length_until(std::string_view text, std::string_view end, std::size_
   return found == text.npos ? text.size() : found + end.size();
 }
 
+/// Text from a web page or a word processor has these, and Clang takes them for spaces.
+std::size_t unicode_space_length(std::string_view text) {
+  if (text.starts_with("\u00a0") || text.starts_with("\xc2\x85")) return 2;
+  const std::string_view start = text.substr(0, 3);
+  const bool is_space =
+      (start >= "\u2000" && start <= "\u200a") ||
+      is_one_of(start, {"\u1680", "\u180e", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"});
+  return is_space ? start.size() : 0;
+}
+
+/// With its end, which may be a lone carriage return.
+std::size_t line_length(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
+  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+}
+
 /// Of the space, comment or line splice that the text starts with, if any.
 std::size_t skipped_length(std::string_view text) {
-  if (text.starts_with("//") || text.starts_with('\\')) return length_until(text, "\n", 0);
+  if (text.starts_with("//") || text.starts_with('\\')) return line_length(text);
   if (text.starts_with("/*")) return length_until(text, "*/", 2);
-  return std::string_view(" \t\r\n\f\v").find(text[0]) == text.npos ? 0 : 1;
+  return std::string_view(" \t\r\n\f\v").find(text[0]) == text.npos ? unicode_space_length(text)
+                                                                    : 1;
 }
 
 Token first_token(std::string_view text) {
@@ -29,7 +46,7 @@ Token first_token(std::string_view text) {
       is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
   const auto continues = [&](std::size_t at) {
     const char next = text[at];
-    if (is_identifier_character(next)) return true;
+    if (is_identifier_character(next)) return unicode_space_length(text.substr(at)) == 0;
     if (!is_number || next == '.' || next == '\'') return is_number;
     return (next == '+' || next == '-') && std::string_view("eEpP").find(text[at - 1]) != text.npos;
   };
@@ -85,7 +102,7 @@ UserCode::UserCode(std::string_view text) : text_(text) {
     is_in_macro |= text[0] == '#';
     if (length == 0) {
       length = (is_in_macro ? macro_tokens_ : tokens_).emplace_back(first_token(text)).text.size();
-    } else if (text[0] != '\\' && text[length - 1] == '\n') {
+    } else if (text[0] != '\\' && is_one_of(text.substr(length - 1, 1), {"\r", "\n"})) {
       is_in_macro = false;
     }
     text.remove_prefix(length);

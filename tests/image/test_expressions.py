@@ -115,14 +115,26 @@ def test_a_wrong_offset_or_no_value_is_a_fault(expression, options, message):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        ("float a = 1;\npixel * gain", r"^<expression>:2:9: error: .*'gain'"),
-        ("pixel.xy", "must give a float .grey., a float3"),
+        ("float a = 1;\npixel * gain", r"^<expression>:2:9: error: .*'gain'\n.*\n *\^$"),
+        ("pixel.xy", r"^<expression>:1:1: error: .* must give a float .grey., a float3.*$"),
         (" ", "the expression is empty"),
     ],
 )
 def test_a_wrong_expression_is_a_compile_error(expression, message):
     with pytest.raises(cw.CompileError, match=message):
         process(RGB, expression)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "\u00a0pixel\u2009.g\u202f= 0;\u3000",
+        "float g = 0;\n\u00a0return\u00a0float3(pixel.r, g, pixel.b);",
+        "// No green\r#define NONE 0\rpixel.g = NONE;\r",
+    ],
+)
+def test_any_kind_of_space_or_line_end_will_do(expression):
+    np.testing.assert_array_equal(process(RGB, expression), RGB * [1, 0, 1])
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,19 @@ std::string settings(const Layout& input, const OutputKind& output, Tile tile,
              tile.rows > 1 ? "TileCursor<Input, halo_width>" : "DirectReader<Input>");
 }
 
-Kernel kernel_of(const std::string& definitions, Tile tile) {
+// An expression with an error has no type, which the code that uses it then complains of.
+[[noreturn]] void report_first_cause(std::string_view errors) {
+  const std::size_t check = errors.find("the expression must give a float");
+  if (check == errors.npos) throw CompileError(std::string(errors));
+  const std::string_view earlier = errors.substr(0, errors.rfind('\n', check) + 1);
+  if (earlier.find("error: ") != earlier.npos) {
+    throw CompileError(std::string(earlier.substr(0, earlier.size() - 1)));
+  }
+  fail<CompileError>("<expression>:1:1: error: {}",
+                     errors.substr(check, errors.find('\n', check) - check));
+}
+
+Kernel kernel_of(const std::string& definitions, Tile tile) try {
   return ops::generated_kernel(ops::KernelKey("image", definitions), [&] {
     const char* file = tile.rows > 1 ? "tiled_pixels.metal" : "direct_pixels.metal";
     return ops::GeneratedSource{
@@ -124,6 +136,8 @@ Kernel kernel_of(const std::string& definitions, Tile tile) {
                     definitions, file),
         "image"};
   });
+} catch (const CompileError& error) {
+  report_first_cause(error.what());
 }
 
 Array numbers_of(const Options& options) {
