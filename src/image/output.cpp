@@ -86,7 +86,8 @@ class FileOutput final : public Output {
  private:
   Encoding encoding_for(const Input& input) const {
     return {format_, options_.quality, options_.compression,
-            !options_.quality && (!input.file() || input.file()->is_lossless())};
+            !options_.quality && (!input.file() || input.file()->is_lossless()),
+            input.file() && format_ == Format::png ? input.file()->png_chunks() : ""};
   }
 
   std::filesystem::path path_;

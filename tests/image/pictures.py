@@ -37,6 +37,18 @@ def write_large_progressive_jpeg(name, mode="RGB", **options):
     image.save(name, "JPEG", progressive=True, **options)
 
 
+def flawed_headers(jpeg):
+    """The same RGB image with each flaw that libjpeg only warns of."""
+    band = jpeg.index(b"\xff\xda") + 11
+    adobe = b"\xff\xee\0\x0eAdobe\0\x64\0\0\0\0\x07"
+    return [
+        jpeg.replace(b"\xff\xdb", b".\xff\0.\xff\xdb"),
+        jpeg.replace(b"JFIF\0\1", b"JFIF\0\3"),
+        jpeg[:band] + bytes(3) + jpeg[band + 3 :],
+        jpeg[:2] + adobe + jpeg[jpeg.index(b"\xff\xdb") :],
+    ]
+
+
 def pixels_of(file, mode=None):
     with Image.open(file) as image:
         return np.asarray(image.convert(mode) if mode else image)

@@ -7,7 +7,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.image.pictures import noise, smooth, write_large_progressive_jpeg, write_png
+from tests.image.pictures import (
+    flawed_headers,
+    noise,
+    smooth,
+    write_large_progressive_jpeg,
+    write_png,
+)
 
 
 @pytest.fixture
@@ -52,11 +58,30 @@ def test_a_corrupt_file_is_an_error_even_in_its_last_rows(refusal, kind):
         assert "'in' is a truncated, corrupt or unsupported" in refusal("in")
 
 
+def test_a_flaw_in_a_jpegs_header_does_not_hide_damage(refusal):
+    for flawed in flawed_headers(bytes_of("jpg")):
+        Path("in").write_bytes(flawed[:-2000] + b"\xff\xd3" + flawed[-1998:])
+        assert "Corrupt JPEG data: premature end" in refusal("in")
+
+
+@pytest.mark.parametrize("big_tiff", [False, True])
+def test_a_tiff_that_libvips_would_misread_is_refused(process, refusal, big_tiff):
+    pages = [smooth(20, 30), smooth(20, 30, "YCbCr")]
+    pages[0].save("in.tif", save_all=True, append_images=pages[1:], big_tiff=big_tiff)
+    process("in.tif", "out.png", page=0)
+    assert "'in.tif' is a TIFF in YCbCr without JPEG" in refusal("in.tif", page=1)
+
+
 def test_damage_to_a_large_progressive_jpeg_is_an_error(refusal):
     write_large_progressive_jpeg("whole.jpg")
     whole = Path("whole.jpg").read_bytes()
     start, end = whole[: len(whole) // 2], whole[len(whole) // 2 :]
-    for damaged in (start, start + b"\xff\xd9", start + end[100:], start + bytes(100) + end):
+    scans = whole.split(b"\xff\xda")
+    for damaged in (
+        *(start, start + b"\xff\xd9", start + end[100:], start + bytes(100) + end),
+        b"\xff\xda".join(scans[:-1]) + bytes(2) + scans[-1],
+        b"\xff\xda".join([*scans[:2], scans[1], *scans[2:]]),
+    ):
         Path("in").write_bytes(damaged)
         assert "'in' is a truncated, corrupt or unsupported" in refusal("in")
 

@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import struct
 from pathlib import Path
 
 import crosswarp as cw
 import numpy as np
 import pytest
 from crosswarp import _libvips
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from tests.image import pictures
 from tests.image.pictures import distance, noise, pixels_of, smooth, write_png
@@ -106,9 +107,10 @@ def test_a_large_progressive_jpeg_is_decoded_exactly(tmp_path, mode, options):
 
 def test_a_harmless_flaw_in_a_jpegs_header_is_let_pass(process):
     smooth(50, 70).save("in.jpg")
-    Path("flawed.jpg").write_bytes(Path("in.jpg").read_bytes().replace(b"\xff\xdb", b"..\xff\xdb"))
-    process("flawed.jpg", "out.png")
-    assert distance(pixels_of("out.png"), pixels_of("in.jpg")) <= 1
+    for flawed in pictures.flawed_headers(Path("in.jpg").read_bytes()):
+        Path("flawed.jpg").write_bytes(flawed)
+        process("flawed.jpg", "out.png")
+        assert distance(pixels_of("out.png"), pixels_of("in.jpg")) <= 1
 
 
 def test_a_float_tiff_is_not_clamped_until_it_is_packed(process):
@@ -160,6 +162,30 @@ def test_the_colour_profile_is_kept_while_it_fits(process, extension):
     process("back.png", "grey.png", "pixel.g")
     assert Image.open("back.png").info["icc_profile"] == PROFILE
     assert "icc_profile" not in Image.open("grey.png").info
+
+
+def test_a_png_takes_a_padded_profile_and_drops_a_truncated_one(process):
+    odd = (len(PROFILE) + 1).to_bytes(4, "big") + PROFILE[4:] + b"\0"
+    for profile, is_kept in [(PROFILE + bytes(4), True), (odd, True), (PROFILE[:300], False)]:
+        smooth(20, 30).save("in.jpg", icc_profile=profile)
+        process("in.jpg", "out.png")
+        assert Image.open("out.png").info.get("icc_profile") == (profile if is_kept else None)
+        process("out.png", "back.png")
+
+
+def test_a_png_keeps_its_gamma_its_primaries_and_its_text(process):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", struct.pack(">I", 100_000))
+    chunks.add(b"cHRM", struct.pack(">8I", 31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000))
+    chunks.add_text("Author", "Zoë")
+    chunks.add_text("Comment", "café " * 50, zip=True)
+    chunks.add_itxt("Title", "日本語")
+    for size in [(20, 30), (900, 1000)]:
+        smooth(*size).save("in.png", pnginfo=chunks, icc_profile=PROFILE, compress_level=0)
+        process("in.png", "out.png")
+        Image.open("out.png").verify()
+        assert Image.open("in.png").info.items() <= Image.open("out.png").info.items()
+        assert distance(pixels_of("out.png"), pixels_of("in.png")) == 0
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -17,6 +17,12 @@ namespace crosswarp::image {
 /// Set when the work has been given up. Reads and writes then fail, which stops any codec.
 using StopFlag = std::shared_ptr<std::atomic<bool>>;
 
+/// The bytes from `start` to `end` are to be read as `value`.
+struct Patch {
+  std::uint64_t start, end;
+  std::uint8_t value;
+};
+
 /// Some bytes of an open file. Copies share the file, and may be read by several threads.
 class FileRange {
  public:

@@ -4,6 +4,7 @@
 
 #include "image/files/orientation.hpp"
 #include "image/files/png.hpp"
+#include "image/files/tiff.hpp"
 #include "image/jpeg/sequential.hpp"
 #include "runtime/fail.hpp"
 
@@ -51,6 +52,7 @@ InputFile::InputFile(const std::filesystem::path& path, const Options& options)
     }
   }
   check_page(options.page, pages);
+  if (format_ == Format::tiff) check_tiff_colours(file_, page_);
   if (format_ == Format::jpeg && whole_image_bytes() > max_coefficient_bytes) {
     progression_ = jpeg::read_progression(file_);
   }
@@ -73,6 +75,10 @@ void InputFile::check_page(std::optional<int> page, std::uint32_t pages) const {
     fail("{} is an animated PNG, of which only page 0 can be read", file_.description());
   }
   fail("{} has no page {}; its last is page {}", file_.description(), *page, pages - 1);
+}
+
+std::string InputFile::png_chunks() const {
+  return format_ == Format::png ? lasting_chunks(file_) : "";
 }
 
 std::uint64_t InputFile::whole_image_bytes() const {

@@ -24,6 +24,9 @@ class InputFile {
   /// Holds the metadata.
   vips::Image* header() const { return header_.header(); }
 
+  /// The chunks that a PNG made from this file is to have too.
+  std::string png_chunks() const;
+
   /// What its codec needs because it holds the whole image, or 0.
   std::uint64_t whole_image_bytes() const;
 

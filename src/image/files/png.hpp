@@ -42,6 +42,16 @@ struct PngHeader {
   std::uint64_t first_pixels = 0;  ///< Where the first IDAT chunk starts.
 };
 
+/// The chunks before the pixels, whole, that tell of colour or hold text. libvips would drop the
+/// first kind, and garble the second unless it is ASCII.
+std::string lasting_chunks(const FileRange& file);
+
+/// The chunk iCCP. libpng would refuse to write a profile for flaws that other formats let pass.
+std::string profile_chunk(std::string_view profile);
+
+/// Puts `chunks` after IHDR, in a file whose PNG starts after just enough room for them.
+void insert_chunks(FileRange file, const std::string& chunks);
+
 /// An interlaced PNG is seven smaller images, one after the other. This copies each to `scratch` as
 /// a plain PNG, and then decodes the seven side by side.
 std::unique_ptr<RowSource> deinterlace(const FileRange& file, const Layout& layout,

@@ -27,6 +27,7 @@ struct Zlib {
   decltype(&deflateInit2_) deflate_start = CROSSWARP_FIND(deflateInit2_);
   decltype(&deflate) deflate_step = CROSSWARP_FIND(deflate);
   decltype(&deflateEnd) deflate_end = CROSSWARP_FIND(deflateEnd);
+  decltype(&compress) deflate_whole = CROSSWARP_FIND(compress);
   decltype(&crc32) crc = CROSSWARP_FIND(crc32);
   decltype(&adler32) adler = CROSSWARP_FIND(adler32);
   decltype(&adler32_combine) join_adlers = CROSSWARP_FIND(adler32_combine);

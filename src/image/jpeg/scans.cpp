@@ -2,26 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "image/files/format.hpp"
 
 namespace crosswarp::image::jpeg {
 namespace {
-
-enum Marker : std::uint8_t {
-  sequential_frame = 0xc1,
-  progressive_frame = 0xc2,
-  huffman_tables = 0xc4,
-  first_restart = 0xd0,
-  last_restart = 0xd7,
-  end_of_image = 0xd9,
-  start_of_scan = 0xda,
-  quantisation_tables = 0xdb,
-  restart_interval = 0xdd,
-  jfif = 0xe0,
-  colour_profile = 0xe2,
-  adobe = 0xee,
-};
 
 constexpr std::size_t max_scans = 256;
 constexpr int max_blocks_in_unit = 10;
@@ -34,12 +20,13 @@ class Parser {
 
   std::optional<Progression> parse() {
     for (int marker = 0; (marker = bytes_.next_marker()) != end_of_image;) {
-      if (marker >= first_restart && marker <= last_restart) continue;
-      const int high = bytes_.next();
-      contents_.resize(std::max(high * 256 + bytes_.next() - 2, 0));
-      for (char& byte : contents_) byte = static_cast<char>(bytes_.next());
+      if (stands_alone(marker)) continue;
+      contents_ = bytes_.next_segment();
       rest_ = contents_;
       if (!read_segment(marker)) return std::nullopt;
+      // Stray bytes between later segments are a scan that has lost its marker.
+      const bool needs_marker = !result_.scans.empty() && marker != start_of_scan;
+      if (needs_marker && Bytes(bytes_).next() != 0xff) bytes_.report("a scan has no header");
     }
     require(!result_.scans.empty());
     return std::move(result_);
@@ -125,7 +112,20 @@ class Parser {
     }
     require(!scan.parts.empty() && scan.parts.size() <= (is_dc ? 4 : 1) && scan.shift <= 13);
     require(is_dc ? scan.last == 0 : scan.first <= scan.last && scan.last < 64);
+    check_order(scan, bits >> 4);
     result_.scans.push_back(std::move(scan));
+  }
+
+  // Each scan of a coefficient goes on from the bit where the one before it stopped.
+  void check_order(const Scan& scan, int previous_shift) {
+    require(!scan.refines || scan.shift == previous_shift - 1);
+    for (const Scan::Part& part : scan.parts) {
+      for (int index = scan.first; index <= scan.last; ++index) {
+        if (std::exchange(shifts_[part.component][index], scan.shift) != previous_shift) {
+          bytes_.report("a scan is missing or out of order");
+        }
+      }
+    }
   }
 
   void require(bool condition) const {
@@ -149,6 +149,7 @@ class Parser {
   std::string contents_;
   std::string_view rest_;
   std::array<std::array<std::shared_ptr<const HuffmanTable>, 4>, 2> tables_;
+  std::array<std::array<int, 64>, 4> shifts_{};
   int restart_interval_ = 0;
   Progression result_;
 };
@@ -161,6 +162,13 @@ int Bytes::next_marker() {
     if (follows_escape && byte != 0 && byte != 0xff) return byte;
     follows_escape = byte == 0xff;
   }
+}
+
+std::string Bytes::next_segment() {
+  const int high = next();
+  std::string contents(std::max(high * 256 + next() - 2, 0), '\0');
+  for (char& byte : contents) byte = static_cast<char>(next());
+  return contents;
 }
 
 void Bytes::report(std::string_view damage) const {
@@ -198,15 +206,6 @@ HuffmanTable::Code HuffmanTable::search(unsigned bits) const {
 std::string segment(int marker, std::string_view contents) {
   const std::size_t size = contents.size() + 2;
   return std::string{'\xff', char(marker), char(size >> 8), char(size)} + std::string(contents);
-}
-
-bool has_gap_in_header(const FileRange& file) {
-  for (std::uint64_t offset = 2;;) {
-    const std::string start = file.read(offset, 4);
-    if (start.size() < 4 || start[0] != '\xff' || start[1] == '\0') return true;
-    if ((start[1] & 0xff) == start_of_scan) return false;
-    offset += start[1] == '\xff' ? 1 : 2 + (start[2] & 0xff) * 256 + (start[3] & 0xff);
-  }
 }
 
 std::optional<Progression> read_progression(const FileRange& file) { return Parser(file).parse(); }

@@ -13,6 +13,31 @@
 
 namespace crosswarp::image::jpeg {
 
+enum Marker : std::uint8_t {
+  temporary = 0x01,
+  sequential_frame = 0xc1,
+  progressive_frame = 0xc2,
+  huffman_tables = 0xc4,
+  first_restart = 0xd0,
+  last_restart = 0xd7,
+  end_of_image = 0xd9,
+  start_of_scan = 0xda,
+  quantisation_tables = 0xdb,
+  restart_interval = 0xdd,
+  jfif = 0xe0,
+  colour_profile = 0xe2,
+  adobe = 0xee,
+};
+
+/// Whether no segment follows the marker.
+constexpr bool stands_alone(int marker) {
+  return marker == temporary || (marker >= first_restart && marker <= last_restart);
+}
+
+constexpr bool starts_frame(int marker) {
+  return marker >> 4 == 0xc && (marker == 0xc0 || marker % 4 != 0);
+}
+
 /// Reads a file byte by byte.
 class Bytes {
  public:
@@ -27,6 +52,9 @@ class Bytes {
 
   /// Passes over anything else, and gives the code of the next marker.
   int next_marker();
+
+  /// The contents of the segment whose marker has just been read.
+  std::string next_segment();
 
   [[noreturn]] void report(std::string_view damage) const;
 
@@ -85,9 +113,6 @@ struct Progression {
 };
 
 std::string segment(int marker, std::string_view contents);
-
-/// Whether there are stray bytes between the segments that come before the first scan.
-bool has_gap_in_header(const FileRange& file);
 
 /// None for a file that is not progressive, or is of a rare kind. libjpeg has read its header.
 std::optional<Progression> read_progression(const FileRange& file);

@@ -1,11 +1,13 @@
 #include "image/vips/connection.hpp"
 
+#include <algorithm>
 #include <cstdio>
 
 namespace crosswarp::image::vips {
 
 struct Connection::State {
   FileRange file;
+  std::vector<Patch> patches;
   std::int64_t position = 0;
   std::exception_ptr failure{};
 };
@@ -28,7 +30,16 @@ std::int64_t advance(Connection::State& state, const Transfer& transfer) noexcep
 
 std::int64_t on_read(void*, std::byte* bytes, std::int64_t count, Shared* shared) {
   Connection::State& state = **shared;
-  return advance(state, [&] { return state.file.read(state.position, std::span(bytes, count)); });
+  return advance(state, [&] {
+    const std::uint64_t start = state.position;
+    const std::size_t size = state.file.read(start, std::span(bytes, count));
+    for (const Patch& patch : state.patches) {
+      const std::uint64_t first = std::max(patch.start, start);
+      const std::uint64_t end = std::min<std::uint64_t>(patch.end, start + size);
+      if (first < end) std::fill_n(bytes + (first - start), end - first, std::byte{patch.value});
+    }
+    return size;
+  });
 }
 
 std::int64_t on_write(void*, const std::byte* bytes, std::int64_t count, Shared* shared) {
@@ -57,7 +68,8 @@ void connect(void* object, const char* signal, Handler* handler, const Shared& s
 
 }  // namespace
 
-Connection::Connection(FileRange file) : state_(std::make_shared<State>(State{std::move(file)})) {}
+Connection::Connection(FileRange file, std::vector<Patch> patches)
+    : state_(std::make_shared<State>(State{std::move(file), std::move(patches)})) {}
 
 Reference<Source> Connection::source() const {
   Reference<Source> made(api().vips_source_custom_new());

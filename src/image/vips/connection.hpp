@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <memory>
+#include <vector>
 
 #include "image/files/file_range.hpp"
 #include "image/vips/library.hpp"
@@ -12,7 +13,7 @@ namespace crosswarp::image::vips {
 
 class Connection {
  public:
-  explicit Connection(FileRange file);
+  explicit Connection(FileRange file, std::vector<Patch> patches = {});
 
   Reference<Source> source() const;
   Reference<Target> target() const;

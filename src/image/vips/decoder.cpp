@@ -4,7 +4,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "image/jpeg/scans.hpp"
+#include "image/jpeg/header_flaws.hpp"
 #include "runtime/fail.hpp"
 
 namespace crosswarp::image {
@@ -28,16 +28,6 @@ bool means_wrong_pixels(std::string_view warning) {
 
 }  // namespace
 
-Decoder::Decoder(const FileRange& file, std::string description, Format format, int page)
-    : file_(file),
-      connection_(file),
-      description_(std::move(description)),
-      format_(format),
-      page_(page) {
-  // libjpeg only warns of corrupt data, while libtiff warns of any tag that it does not know.
-  open(format == Format::jpeg ? vips::fail_on_warning : vips::fail_on_error);
-}
-
 template <class... Arguments>
 void Decoder::apply(const char* operation, void* input, Arguments... arguments) {
   vips::Image* result = nullptr;
@@ -47,13 +37,16 @@ void Decoder::apply(const char* operation, void* input, Arguments... arguments) 
   image_.reset(result);
 }
 
-void Decoder::open(int fail_on) {
-  region_.reset();
-  image_.reset();
+Decoder::Decoder(const FileRange& file, std::string description, Format format, int page)
+    : connection_(file, format == Format::jpeg ? jpeg::header_patches(file) : std::vector<Patch>()),
+      description_(std::move(description)),
+      format_(format) {
+  // libjpeg only warns of corrupt data, while libtiff warns of any tag that it does not know.
+  const int fail_on = format == Format::jpeg ? vips::fail_on_warning : vips::fail_on_error;
   vips::take_warnings();
   // A null name ends the options: not every loader has pages.
   apply(traits_of(format_).loader, connection_.source().get(), "access", vips::access_sequential,
-        "fail_on", fail_on, page_ > 0 ? "page" : nullptr, page_);
+        "fail_on", fail_on, page > 0 ? "page" : nullptr, page);
   convert_to_kernel_layout();
 }
 
@@ -87,13 +80,6 @@ void Decoder::convert_to_kernel_layout() {
   }
 }
 
-// libjpeg warns of these flaws in a header, which cameras write, and then decodes every pixel.
-bool Decoder::is_harmless(std::string_view warning) const {
-  if (mentions(warning, {"extraneous bytes"})) return jpeg::has_gap_in_header(file_);
-  return mentions(warning, {"Invalid SOS parameters", "unknown JFIF revision",
-                            "Unknown Adobe color transform"});
-}
-
 void Decoder::report(const std::string& cause) const {
   connection_.check();
   report_damage(description_, format_, cause);
@@ -101,22 +87,13 @@ void Decoder::report(const std::string& cause) const {
 
 void Decoder::check_warnings() const {
   const std::vector<std::string> warnings = vips::take_warnings();
-  if (std::ranges::any_of(warnings, [this](const auto& text) { return is_harmless(text); })) return;
   // The count of libjpeg's warnings comes first, then their text.
   if (std::ranges::any_of(warnings, means_wrong_pixels)) report(warnings.back());
 }
 
 void Decoder::decode(const vips::Rect& area) {
-  const auto prepare = [&] {
-    if (!region_) region_.reset(api().vips_region_new(header()));
-    return region_ && api().vips_region_prepare(region_.get(), &area) == 0;
-  };
-  if (!prepare()) {
-    const std::string cause = vips::take_error();
-    if (area.top > 0 || !is_harmless(cause)) report(cause);
-    open(vips::fail_on_error);
-    if (!prepare()) report(vips::take_error());
-  }
+  if (!region_) region_.reset(api().vips_region_new(header()));
+  if (!region_ || api().vips_region_prepare(region_.get(), &area) != 0) report(vips::take_error());
   check_warnings();
 }
 

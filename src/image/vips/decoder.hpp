@@ -25,10 +25,8 @@ class Decoder final : public RowSource {
   void read(std::byte* rows, int count) override;
 
  private:
-  void open(int fail_on);
   void convert_to_kernel_layout();
   void decode(const vips::Rect& area);
-  bool is_harmless(std::string_view warning) const;
   void check_warnings() const;
   [[noreturn]] void report(const std::string& cause) const;
 
@@ -36,11 +34,9 @@ class Decoder final : public RowSource {
   void apply(const char* operation, void* input, Arguments... arguments);
 
   vips::Session session_;
-  FileRange file_;
   vips::Connection connection_;
   std::string description_;
   Format format_;
-  int page_;
   Layout layout_;
   vips::Reference<vips::Image> image_;
   vips::Reference<vips::Region> region_;

@@ -144,12 +144,10 @@ std::uint64_t Encoding::whole_image_bytes(const Layout& layout) const {
 void encode(const FileRange& file, const Encoding& encoding, const Layout& layout,
             vips::Image* original, const std::function<Array()>& next_strip) {
   const vips::Session session;
-  const vips::Connection connection(file);
   const std::size_t threads = png_threads(encoding, layout);
   // With several threads, libvips is stopped once it has written the header and the metadata.
   const std::function<Array()> no_strip = []() -> Array { throw Error("the header is done"); };
   Feeder feeder(layout, threads > 1 ? no_strip : next_strip);
-  const vips::Reference<vips::Target> target = connection.target();
   const vips::Reference<vips::Image> image(api().vips_image_new());
   const auto [sample, space] = kind_of(layout);
   constexpr double usual_pixels_per_mm = 72 / 25.4;
@@ -160,6 +158,14 @@ void encode(const FileRange& file, const Encoding& encoding, const Layout& layou
   if (original) copy_metadata(original, image.get());
   // Its workers only copy rows.
   api().vips_image_set_int(image.get(), "concurrency", 1);
+  std::string chunks = encoding.png_chunks;
+  if (const auto profile = vips::blob_field(image.get(), "icc-profile-data");
+      profile && encoding.format == Format::png) {
+    chunks.insert(0, profile_chunk(*profile));
+    api().vips_image_remove(image.get(), "icc-profile-data");
+  }
+  const vips::Connection connection(file.part(chunks.size(), 0));
+  const vips::Reference<vips::Target> target = connection.target();
 
   const bool failed = api().vips_image_pipelinev(image.get(), vips::demand_strips, nullptr) != 0 ||
                       api().vips_image_generate(image.get(), nullptr, Feeder::generate, nullptr,
@@ -171,12 +177,13 @@ void encode(const FileRange& file, const Encoding& encoding, const Layout& layou
   connection.check();
   if (needs_pixels) {
     const FileRange& header = connection.file();
-    return append_png_pixels(header.part(0, PngHeader(header).first_pixels), layout,
-                             encoding.compression.value_or(default_compression), threads,
-                             next_strip);
+    append_png_pixels(header.part(0, PngHeader(header).first_pixels), layout,
+                      encoding.compression.value_or(default_compression), threads, next_strip);
+  } else {
+    feeder.check();
+    if (failed) fail<Error>("cannot write {}: {}", file.description(), cause);
   }
-  feeder.check();
-  if (failed) fail<Error>("cannot write {}: {}", file.description(), cause);
+  if (!chunks.empty()) insert_chunks(file, chunks);
 }
 
 }  // namespace crosswarp::image

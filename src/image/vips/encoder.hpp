@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "crosswarp/array.hpp"
 #include "image/files/file_range.hpp"
@@ -17,6 +18,7 @@ struct Encoding {
   std::optional<int> quality{};
   std::optional<int> compression{};
   bool is_lossless = true;  ///< For WebP.
+  std::string png_chunks{};
 
   /// What the codec needs because it holds the whole image, or 0.
   std::uint64_t whole_image_bytes(const Layout& layout) const;

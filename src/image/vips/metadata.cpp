@@ -4,6 +4,8 @@
 #include <array>
 #include <string>
 
+#include "image/files/png.hpp"
+
 namespace crosswarp::image {
 namespace {
 
@@ -11,14 +13,12 @@ using vips::api;
 
 // On saving, libvips brings the EXIF block into line with the fields that are present.
 void* copy_field(vips::Image*, const char* name, vips::Value* value, void* to) {
-  constexpr std::array kept = {"icc-profile-data",  "cicp-",     "exif-",        "xmp-data",
-                               "image-description", "iptc-data", "png-comment-", "resolution-unit"};
+  constexpr std::array kept = {"icc-profile-data",  "cicp-",     "exif-",          "xmp-data",
+                               "image-description", "iptc-data", "resolution-unit"};
   const auto starts_name = [&](const char* start) {
     return std::string_view(name).starts_with(start);
   };
-  // ImageMagick keeps a second EXIF block, with its own orientation, in such a comment.
-  const bool is_raw_block = std::string_view(name).find("-Raw profile") != std::string_view::npos;
-  if (std::ranges::any_of(kept, starts_name) && !is_raw_block) {
+  if (std::ranges::any_of(kept, starts_name)) {
     api().vips_image_set(static_cast<vips::Image*>(to), name, value);
   }
   return nullptr;
@@ -47,7 +47,9 @@ void copy_metadata(vips::Image* from, vips::Image* to) {
   constexpr std::size_t colour_model_offset = 16;
   const std::string_view profile = vips::blob_field(to, "icc-profile-data").value_or("");
   const char* model = api().vips_image_get_bands(to) >= 3 ? "RGB " : "GRAY";
-  if (profile.size() < colour_model_offset || profile.substr(colour_model_offset, 4) != model) {
+  const std::size_t own_size = big_endian(profile);
+  if (own_size < colour_model_offset || own_size > profile.size() ||
+      profile.substr(colour_model_offset, 4) != model) {
     api().vips_image_remove(to, "icc-profile-data");
   }
 }
