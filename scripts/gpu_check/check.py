@@ -160,6 +160,7 @@ def environment_for(options: argparse.Namespace, scratch: str) -> dict[str, str]
         "CROSSWARP_CACHE_DIR": f"{scratch}/cache",
         "CROSSWARP_DEVICE": "cuda",
         "CROSSWARP_SOURCE_DIR": str(PACK),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # The machine's own would load in every process.
         "CROSSWARP_BENCH_TINY": "1" if options.stand_in else "",
     }
     # The machine's own packages come first, as its PyTorch and CuPy were built for its NumPy.

@@ -74,7 +74,7 @@ def make_pack(build: Path, archive: Path) -> None:
             sys.exit(f"the pack has {size / 2**20:.1f} MiB, and must stay under {MAX_BYTES >> 20}")
         partial.replace(archive)
     print(f"{archive}: {size / 2**20:.1f} MiB. On the machine with the card, run:")
-    print(f"  tar xf {archive.name} && python3 gpu-check/check.py")
+    print(f"  python3 -m tarfile -e {archive.name} && python3 gpu-check/check.py")
 
 
 if __name__ == "__main__":

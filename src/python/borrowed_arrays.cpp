@@ -57,11 +57,18 @@ Array view_of_capsule(nb::handle capsule, nb::handle stream, const Subject& subj
          subject.text(), type.code, type.bits * type.lanes);
   }
   const std::size_t ndim = tensor->ndim();
+  // CuPy may divide a negative stride in bytes as if it were unsigned. Multiplying undoes that.
+  Strides strides(tensor->stride_ptr(), tensor->stride_ptr() + ndim);
+  const auto element_bytes = static_cast<std::int64_t>(size_of(*dtype));
+  for (std::int64_t& stride : strides) {
+    const std::uint64_t bytes = static_cast<std::uint64_t>(stride) * element_bytes;
+    if (device != "cpu") stride = static_cast<std::int64_t>(bytes) / element_bytes;
+  }
   std::shared_ptr<void> owner = tensor;
   if (device != "cpu") owner = borrow_on_card(device, std::move(owner), stream);
   return Array::view(const_cast<void*>(tensor->data()),
                      Shape(tensor->shape_ptr(), tensor->shape_ptr() + ndim), *dtype,
-                     {.strides = Strides(tensor->stride_ptr(), tensor->stride_ptr() + ndim),
+                     {.strides = std::move(strides),
                       .owner = std::move(owner),
                       .read_only = !is_writable,
                       .device = std::move(device)});

@@ -90,6 +90,30 @@ TEST(CardLaunches, HostArraysThatOverlapStillDo) {
   }
 }
 
+TEST(CardLaunches, AnInputMayChangeThroughAnAddressKeptInMemory) {
+  const Array input = array_of({41}).to("cuda");
+  const Array table = array_of<std::uint64_t>({reinterpret_cast<std::uintptr_t>(input.data())});
+  const Array seen = Array::zeros({1}, Dtype::int32, "cuda");
+  cuda_c("raise_through")({input, table.to("cuda"), seen}, {.groups = 1, .group_size = 1});
+  EXPECT_THAT(fetched(seen), ElementsAre(42));
+}
+
+// No run can be sure to meet a stale cache line.
+TEST(CardLaunches, ALoadThatBypassesTheCacheIsMadeEachTime) {
+  EXPECT_THAT(cuda_c("read_twice").code(CodeFormat::assembly, {}, "sm_90"),
+              testing::ContainsRegex("ld\\.volatile.*ld\\.volatile"));
+}
+
+TEST(CardLaunches, TooManyParametersAreRefused) {
+  constexpr int count = 510;
+  std::string source = "__global__ void many(int* p0";
+  for (int i = 1; i < count; ++i) source += ", int* p" + std::to_string(i);
+  const Kernel many = compile(source + ") {}", {.language = Language::cuda})["many"];
+  const std::vector<Argument> arguments(count, Array::zeros({1}, Dtype::int32, "cuda"));
+  EXPECT_THAT([&] { many(arguments, {.total_threads = 1}); },
+              throws<CompileError>("'many'", "4144 bytes", "4096"));
+}
+
 TEST(CardLaunches, MayUseAllOfTheCardsGroupMemory) {
   const auto bytes = static_cast<std::int64_t>(devices().front().max_shared_bytes);
   const Array x = iota<int>({bytes / 4}).to("cuda");

@@ -181,6 +181,14 @@ TEST(Driver, AFaultIsReportedAtTheNextWaitAndSparesOtherDevices) {
   });
 }
 
+TEST(Driver, AMisalignedAccessIsNotBlamedOnItsRange) {
+  in_new_process("CROSSWARP_DEVICE", "", [] {
+    const Array x = Array::zeros({8}, Dtype::int32, "cuda:0");
+    metal("write_four_at")({x, 1}, {.total_threads = 1});
+    EXPECT_THAT([] { synchronize("cuda:0"); }, throws<KernelFault>("'write_four_at'", "casts"));
+  });
+}
+
 TEST(Driver, MemoryThatIsFreedOrIdleIsGivenBackWhenItRunsOut) {
   const auto mebibytes = [](std::int64_t count) {
     return Array::empty({count << 20}, Dtype::uint8, "cuda:1");  // It has 64.

@@ -10,6 +10,13 @@ __global__ void spell(int* digits, int width) {
   }
 }
 
+__global__ void raise_through(const int* input, int* const* table, int* seen) {
+  *table[0] = *input + 1;
+  *seen = *input;
+}
+
+__global__ void read_twice(const int* flag, int* seen) { *seen = __ldcg(flag) - __ldcg(flag); }
+
 __global__ void chatter(int lines) {
   for (int i = 0; i < lines; ++i) printf("%d\n", i);
 }

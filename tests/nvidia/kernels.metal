@@ -8,6 +8,10 @@ kernel void add(device const int* a, device int* sum, constant int& more,
 
 kernel void write_at(device int* x, constant long& index) { x[index] = 1; }
 
+kernel void write_four_at(device int* x, constant long& index) {
+  *reinterpret_cast<device int4*>(x + index) = 1;
+}
+
 // Reverses through as much group memory as the launch gives it.
 kernel void reverse(device int* x, constant uint& count, threadgroup int* held,
                     uint first [[thread_position_in_threadgroup]],

@@ -126,7 +126,8 @@ class Array:
             library.loans -= 1
 
         deleter = Deleter(end_loan)
-        shape, strides = (c_int64 * 1)(*self.shape), (c_int64 * 1)(self.strides[0] // 4)
+        step = self.strides[0] % 2**64 // 4  # As in CuPy releases that divide it unsigned.
+        shape, strides = (c_int64 * 1)(*self.shape), (c_int64 * 1)(step)
         tensor = Managed(
             self.address,
             (CUDA, 0),

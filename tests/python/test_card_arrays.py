@@ -112,6 +112,15 @@ def test_a_result_is_ready_for_its_consumer_and_outlasts_its_work(
 
 
 @on_card
+def test_a_reversed_cupy_array_keeps_its_stride(monkeypatch):
+    library = Library()
+    library.pose_as_cupy(monkeypatch)
+    target = library.full(3, 0)
+    copy(np.int32([7, 8, 9]), Array(library, target.address + 8, 3, step=-1))
+    assert target.tolist() == [9, 8, 7]
+
+
+@on_card
 def test_memory_that_is_not_where_its_producer_says_is_refused():
     host = np.zeros(4, np.int32)
     library = Library()
@@ -172,4 +181,5 @@ def test_cupy_arrays_go_in_and_out_on_any_stream():
             result = copied(y)
             assert isinstance(result, cupy.ndarray)
             assert (result[::2] == x).all()
+            assert (copied(x[::-1]) == x[::-1]).all()
             assert not result[1::2].any()

@@ -31,6 +31,7 @@ constexpr CpuOnly cpu_only[] = {
     {"Guards.", no_guards},
     {"Launch.TheAutomaticGroupFollowsTheKernelAndTheShape", about_the_cpu},
     {"NestedGuards.", no_guards},
+    {"Threads.ACallerWithASmallStack", "the driver decides how much stack it needs"},
     {"Threads.AChildLaunchesAfterAForkAmidOtherLaunches", "a forked child cannot use a card"},
     {"Threads.PollMayLaunchAndCancel", "a card's kernel cannot be stopped"},
     {"Threads.WorkersWakeAfterTheyHaveSlept", about_the_cpu},

@@ -33,6 +33,13 @@ bool is_unchanging(const llvm::LoadInst& load) {
 
 void mark_unchanging_loads(llvm::Function& kernel, const Signature& signature,
                            const Variant& variant) {
+  // The launch compares only the arguments, but an address kept in memory may be an input's too.
+  const bool inputs_are_constant =
+      variant.constant_inputs &&
+      llvm::none_of(llvm::instructions(kernel), [](llvm::Instruction& each) {
+        const llvm::Use* address = ir::address_operand(each);
+        return address && !llvm::isa<llvm::LoadInst>(each) && ir::is_from_device_memory(*address);
+      });
   const auto never_changes = [&](const llvm::Value* object) {
     if (!object || ir::is_group_memory(*object)) return false;
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(object)) {
@@ -40,7 +47,7 @@ void mark_unchanging_loads(llvm::Function& kernel, const Signature& signature,
     }
     const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
     return argument && !signature.parameters[argument->getArgNo()].written &&
-           (variant.constant_inputs || argument->hasNoAliasAttr());
+           (inputs_are_constant || argument->hasNoAliasAttr());
   };
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);

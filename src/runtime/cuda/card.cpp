@@ -145,11 +145,16 @@ void Card::report(Result result, std::string_view action) const {
   std::string culprit =
       suspects == 0 ? "another library's kernel" : "kernel '" + last_kernel_ + "'";
   if (suspects > 1) culprit += ", or an earlier one that was not waited for,";
+  const char* hint =
+      result == error_misaligned_address
+          ? "unlike the CPU, a card needs each access aligned to its type, such as a float4 to 16 "
+            "bytes; look for pointer casts"
+          : "on the CPU, a write out of range is reported with its line and its thread";
   fail<KernelFault>(
       "{} failed on {}: {}\n"
       "  the driver lets this process use the card no more\n"
-      "  hint: on the CPU, a write out of range is reported with its line and its thread",
-      culprit, facts_.name, describe(result));
+      "  hint: {}",
+      culprit, facts_.name, describe(result), hint);
 }
 
 }  // namespace crosswarp::cuda

@@ -89,6 +89,7 @@ struct PoolProperties {
   X(error_timeout, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                 \
   X(error_assert, CUDA_ERROR_ASSERT, 710)                                                          \
   X(error_stack, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                             \
+  X(error_misaligned_address, CUDA_ERROR_MISALIGNED_ADDRESS, 716)                                  \
   X(error_launch_failed, CUDA_ERROR_LAUNCH_FAILED, 719)                                            \
   X(error_driver_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                                 \
   X(card_units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                      \

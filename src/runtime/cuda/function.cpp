@@ -16,6 +16,13 @@ constexpr std::uint32_t roomy_group_size = 256;
 
 Function::Function(Card& card, const Signature& signature, Code code)
     : card_(card), signature_(signature), code_(std::move(code)) {
+  if (code_.image.parameter_bytes > ptx::max_parameter_bytes) {
+    fail<CompileError>(
+        "{}: error: the parameters and variables of kernel '{}' take {} bytes, but a launch on {} "
+        "has room for {}\n  hint: gather some of them in a struct or an array",
+        signature_.location, signature_.name, code_.image.parameter_bytes, card_.facts().name,
+        ptx::max_parameter_bytes);
+  }
   const Card::Scope scope(card_);
   load();
   try {

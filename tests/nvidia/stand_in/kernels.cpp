@@ -11,7 +11,6 @@ namespace {
 
 constexpr int error_invalid_ptx = 218;
 constexpr int error_not_found = 500;
-constexpr int error_misaligned_address = 716;
 constexpr std::uint32_t shared_bytes_without_opting_in = 48 << 10;
 
 /// A module, and its one function.

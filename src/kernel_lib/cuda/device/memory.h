@@ -1,4 +1,4 @@
-// Loads and stores with cache hints, which change no result.
+// Loads and stores with cache hints.
 #pragma once
 
 #include <cuda/device/basics.h>
@@ -10,7 +10,6 @@
   }
 __CW_LOAD(__ldg)
 __CW_LOAD(__ldca)
-__CW_LOAD(__ldcg)
 __CW_LOAD(__ldcs)
 __CW_LOAD(__ldlu)
 #undef __CW_LOAD
@@ -25,6 +24,12 @@ Value __ldcv(const Value* address) {
   const volatile Part* source = reinterpret_cast<const volatile Part*>(address);
   for (Part& part : parts.at) part = *source++;
   return __cw::bit_cast<Value>(parts);
+}
+
+// Kernels read what other blocks have written with it, as it bypasses a card's incoherent L1 cache.
+template <class Value>
+Value __ldcg(const Value* address) {
+  return __ldcv(address);
 }
 
 #define __CW_STORE(name)                                  \
