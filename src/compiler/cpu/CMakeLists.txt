@@ -3,7 +3,7 @@ add_library(crosswarp_cpu OBJECT
   check/instrument.cpp check/reporter.cpp check/skipped_barriers.cpp check/spoilt_shuffles.cpp
   prepare/addresses.cpp prepare/far_indices.cpp prepare/locks.cpp
   prepare/lower_operations.cpp prepare/memory_layout.cpp
-  prepare/narrow_floats.cpp prepare/positions.cpp prepare/yields.cpp
+  prepare/narrow_floats.cpp prepare/positions.cpp prepare/split_pairs.cpp prepare/yields.cpp
   widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/expectation.cpp
   widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/lanes.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/versions.cpp
   widen/warp_operations.cpp widen/widen.cpp

@@ -8,6 +8,7 @@
 
 #include <cmath>
 
+#include "compiler/cpu/prepare/split_pairs.hpp"
 #include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
 
@@ -132,6 +133,7 @@ void check_widenable(const Instruction& instruction) {
 }  // namespace
 
 void lower_operations(llvm::Function& thread) {
+  split_pairs(thread);
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(thread))) {
     if (Value* lowered = lowered_form(instruction)) {
       instruction.replaceAllUsesWith(lowered);
