@@ -29,7 +29,10 @@ TEST(Assertion, IsAFaultWithItsLineAndThreadAndKeepsWhatWasPrinted) {
 TEST(Assertion, IsLeftOutUnderNdebug) {
   const Kernel kernel = cuda_parent(R"(#define NDEBUG
     #include <cassert>
-    __global__ void parent(int* y) { assert(no_such_name); *y = 1; })");
+    __device__ int one() { assert(no_such_name); return 1; }
+    #undef NDEBUG
+    #define NDEBUG true
+    __global__ void parent(int* y) { assert(no_such_name); *y = one(); })");
   const Array y = Array::zeros({1}, Dtype::int32);
   kernel({y}, one_thread);
   EXPECT_THAT(values_of<int>(y), ElementsAre(1));
@@ -43,8 +46,18 @@ TEST(NestedFailure, AChildsFaultGoesToTheHost) {
       throws<KernelFault>("<source>:1:", "kernel 'child' called __trap()", "launch depth 1"));
 }
 
+TEST(NestedFailure, WhatFollowsAFailedChildInItsStreamNeverRuns) {
+  const Kernel parent =
+      cuda_parent(R"(__global__ void child(int* y, int k) { assert(k != 1); y[k] = 1; }
+    __global__ void parent(int* y) { for (int k = 0; k < 3; ++k) child << <1, 1 >> > (y, k); })");
+  const Array y = Array::zeros({3}, Dtype::int32);
+  EXPECT_THAT([&] { parent({y}, one_thread); }, throws<KernelFault>("`k != 1`"));
+  EXPECT_THAT(values_of<int>(y), ElementsAre(1, 0, 0));
+}
+
 TEST(NestedFailure, ABadSizeIsTheThreadsLastErrorOrElseTheHosts) {
-  const Kernel parent = cuda_parent(R"(__global__ void __launch_bounds__(128) child(int* y) { *y = 1; }
+  const Kernel parent =
+      cuda_parent(R"(__global__ void __launch_bounds__(128) child(int* y) { *y = 1; }
     __global__ void parent(int* y, int blocks, int size, int bytes, bool reads) {
       child<<<blocks, size, bytes>>>(y);
       if (!reads) return;
@@ -58,7 +71,7 @@ TEST(NestedFailure, ABadSizeIsTheThreadsLastErrorOrElseTheHosts) {
   };
   for (const Case& each : {Case{0, 32, 0, 9, "at least 1"}, Case{1, 0, 0, 9, "at least 1"},
                            Case{1, 129, 0, 9, "at most 128 threads"},
-                           Case{-1, 32, 0, 9, "on one axis"},
+                           Case{-1, 32, 0, 9, "on one axis"}, Case{-1, 1, 0, 9, "on one axis"},
                            Case{1, 32, 1 << 24, 1, "16777216 bytes of shared memory"}}) {
     const Array y = Array::zeros({4}, Dtype::int32);
     parent({y, each.blocks, each.size, each.bytes, true}, one_thread);

@@ -46,6 +46,22 @@ void edit_assembly(TokenSpan tokens, std::size_t start, Edits& edits) {
                   is_empty ? "::__cw_empty_assembly()" : "::__cw_assembly()"};
 }
 
+// Visual Studio writes a launch as `k << <1, 32 >> > ()`, which nvcc takes.
+void join_launch_brackets(TokenSpan tokens, std::size_t start, Edits& edits) {
+  const bool is_split = tokens[start].is(tok::lessless);
+  if (is_split && token_at(tokens, start + 1).isNot(tok::less)) return;
+  if (token_at(tokens, start - 1).is(tok::kw_operator)) return;
+  if (is_split) edits[start] = {2, "<<<"};
+  for (std::size_t at = start; at < tokens.size() && tokens[at].isNot(tok::semi);
+       at = after_group(tokens, at)) {
+    if (tokens[at].is(tok::greatergreatergreater)) return;
+    if (tokens[at].is(tok::greatergreater) && token_at(tokens, at + 1).is(tok::greater)) {
+      edits[at] = {2, ">>>"};
+      return;
+    }
+  }
+}
+
 Edits edits_for(const Outline& outline) {
   const TokenSpan tokens = outline.tokens;
   Edits edits;
@@ -56,6 +72,8 @@ Edits edits_for(const Outline& outline) {
       edit_shared(tokens, at, depth > 0, edits);
     } else if (tokens[at].is(tok::kw_asm) && depth > 0) {
       edit_assembly(tokens, at, edits);
+    } else if (tokens[at].isOneOf(tok::lessless, tok::lesslessless)) {
+      join_launch_brackets(tokens, at, edits);
     } else if (tokens[at].is(tok::annot_pragma_loop_hint) &&
                !token_at(tokens, at + 1).isOneOf(tok::kw_for, tok::kw_while, tok::kw_do)) {
       edits[at] = {1};

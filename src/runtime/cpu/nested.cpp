@@ -79,6 +79,7 @@ class Wave final : public WorkerPool::Task {
     for (ChildLaunch*& launch : launches_) {
       if (is_small(*launch)) continue;
       run_large(*launch);
+      if (!run_.tree.problems().is_empty()) return;
       std::swap(launch, launches_[large++]);
     }
     launches_ = launches_.subspan(large);
@@ -123,7 +124,7 @@ class Wave final : public WorkerPool::Task {
         for (ChildLaunch*& launch :
              launches_.subspan(first, std::min(chunk, launches_.size() - first))) {
           for (;; launch = launch->next) {
-            if (problems.has_stopped() || run_.supervisor.has_stopped()) return;
+            if (!problems.is_empty() || run_.supervisor.has_stopped()) return;
             children.run(*launch);
             threads += volume(launch->sizes.total_threads);
             if (threads >= threads_between_ticks) {

@@ -25,7 +25,8 @@ std::string rule_broken(const LaunchWords& given, const Residency& limits) {
     return fmt::format("it asks for {} bytes of shared memory, but at most {} are free",
                        given.shared_bytes, limits.free_shared_bytes);
   }
-  return fmt::format("a launch has at most {} threads on one axis", max_threads_per_axis);
+  return fmt::format("a launch has at most {} groups and {} threads on one axis", INT32_MAX,
+                     max_threads_per_axis);
 }
 
 }  // namespace
@@ -55,7 +56,8 @@ void Problems::add_bad_launch(const ChildLaunch& launch, std::uint64_t thread,
     const MessageSite& site = launch.kernel().sites.at(given.origin);
     return fmt::format(
         "{}: kernel '{}' could not launch '{}' with ({}) {} and a group size of ({}): {}\n"
-        "  hint: skip such a launch, or handle it in the kernel by reading the thread's last error\n"
+        "  hint: skip such a launch, or handle it in the kernel by reading the thread's last "
+        "error\n"
         "  {}",
         site.location, launch.kernel().signature.name, child.name, fmt::join(given.count, ", "),
         site.text, fmt::join(given.group_size, ", "), rule_broken(given, limits), where);

@@ -80,7 +80,8 @@ class LaunchLowering {
 
   Value* residency(std::uint32_t kernel, Value* word) {
     constexpr unsigned words = sizeof(Residency) / sizeof(std::uint32_t);
-    word = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, word, builder_.getInt32(words - 1));
+    word =
+        builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, word, builder_.getInt32(words - 1));
     Value* table = sender_.kernel.getArg(sender_.kernel.arg_size() - 1);
     Value* index = sender_.word(builder_.CreateAdd(word, builder_.getInt32(kernel * words)));
     return builder_.CreateLoad(builder_.getInt32Ty(),
@@ -104,7 +105,8 @@ class LaunchLowering {
     Value* made = sender_.read(streams_);
     builder_.CreateStore(builder_.CreateAdd(made, builder_.getInt64(1)), streams_);
     Value* first = builder_.CreateShl(sender_.thread(), stream_counter_bits);
-    return builder_.CreateAdd(builder_.CreateAdd(first, made), builder_.getInt64(first_named_stream));
+    return builder_.CreateAdd(builder_.CreateAdd(first, made),
+                              builder_.getInt64(first_named_stream));
   }
 
   Words header(const llvm::CallInst& call, llvm::ArrayRef<Value*> counts, Value* origin) {
@@ -138,6 +140,10 @@ class LaunchLowering {
       fits = builder_.CreateAnd(is_from_one_to(size, max_size), fits);
       fits = builder_.CreateAnd(
           is_from_one_to(threads.back(), builder_.getInt64(max_threads_per_axis)), fits);
+      if (counts_groups) {  // More is a negative number.
+        fits =
+            builder_.CreateAnd(is_from_one_to(counts.back(), builder_.getInt64(INT32_MAX)), fits);
+      }
     }
     fits = builder_.CreateAnd(builder_.CreateICmpULE(volume, max_size), fits);
     Value* has_room = builder_.CreateICmpULE(call.getArgOperand(shared_at),

@@ -9,6 +9,8 @@
   X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")       \
   X(cudaErrorMemoryAllocation, 2, "out of memory")                            \
   X(cudaErrorLaunchMaxDepthExceeded, 65, "launches are nested too deeply")    \
+  X(cudaErrorSyncDepthExceeded, 68, "a wait is nested too deeply")            \
+  X(cudaErrorInvalidDeviceFunction, 98, "no such kernel")                     \
   X(cudaErrorLaunchPendingCountExceeded, 69, "too many launches are pending") \
   X(cudaErrorInvalidDevice, 101, "no such device")                            \
   X(cudaErrorNotReady, 600, "not ready")                                      \
