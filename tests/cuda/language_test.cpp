@@ -6,7 +6,7 @@ namespace {
 using testing::ElementsAre;
 
 TEST(Language, KernelsPassTheirOwnChecks) {
-  for (const char* file : {"language.cu", "standard_library.cu"}) {
+  for (const char* file : {"language.cu", "names_of_std.cu", "standard_library.cu"}) {
     const Module module = load_cuda(file);
     ASSERT_FALSE(module.kernel_names().empty());
     for (const std::string& name : module.kernel_names()) expect_checks_hold(module[name]);
@@ -45,6 +45,7 @@ TEST(Language, KernelsHaveTheirSourcesNames) {
   EXPECT_THAT([&] { module["overloaded"]; }, throws<LaunchError>("overloaded(unsigned int*)"));
   EXPECT_THAT([&] { module["generic<int, nope>"]; },
               throws<CompileError>("<kernel name>:1:14", "'nope'"));
+  EXPECT_THAT([&] { module["generic"]; }, throws<CompileError>("names.cu:", "is a template"));
   EXPECT_THAT([&] { module["generic<3>"]; }, throws<CompileError>("does not name one kernel"));
   EXPECT_THAT([&] { module["two_templates<int>"]; },
               throws<CompileError>("does not name one kernel"));

@@ -65,7 +65,10 @@ class Pass {
     for (const Declaration& declaration : declarations_) {
       if (declaration.kind == Kind::kernel) result.kernel_names.push_back(declaration.name);
     }
-    if (!choose_what_to_lower(result.kernel_names) && !wanted_.empty()) return result;
+    if (!choose_what_to_lower(result.kernel_names) && !wanted_.empty()) {
+      refuse_bare_template();
+      return result;
+    }
     choose_what_to_parse(declarations_);
     const Edits edits = omissions_.edits();
     for (const Declaration& declaration : declarations_) {
@@ -148,6 +151,14 @@ class Pass {
             "this does not name one kernel; give all its template arguments, and if it "
             "is overloaded its parameters' types too, as in f<float>(float*, int)";
       }
+    }
+  }
+
+  void refuse_bare_template() const {
+    for (const Declaration& declaration : declarations_) {
+      if (declaration.kind != Kind::kernel_template || declaration.name != wanted_) continue;
+      fail_at(clang_.sources(), declaration.start(),
+              fmt::format("'{0}' is a template; give its arguments, as in {0}<float>", wanted_));
     }
   }
 

@@ -104,6 +104,10 @@ class CodePreparer final : public CodeWalk {
     return !llvm::isa<clang::ConstantExpr>(expression);
   }
 
+  bool clamps_count(const clang::BinaryOperator& shift) const override {
+    return !is_in_library(context_.getSourceManager(), shift.getExprLoc());
+  }
+
   [[noreturn]] void refuse(llvm::StringRef message) const {
     fail_at(context_.getSourceManager(), users_place_, message.str());
   }

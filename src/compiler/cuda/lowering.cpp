@@ -7,6 +7,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/cuda/arithmetic.hpp"
 #include "compiler/cuda/entry_point.hpp"
 #include "compiler/cuda/kernel_code.hpp"
 #include "compiler/cuda/positions.hpp"
@@ -100,7 +101,10 @@ LoweredKernel lower_kernel(ClangRun& clang, clang::FunctionDecl& kernel, const s
   ir::set_kernel_location(root, interface.signature.location);
   remove_annotations(module);
   define_positions(module);
-  for (llvm::Function& function : module) forget_restrict(function);
+  for (llvm::Function& function : module) {
+    forget_restrict(function);
+    follow_nvidias_arithmetic(function);
+  }
 
   const std::vector<llvm::GlobalObject*> used = used_by(root);
   ir::Surroundings surroundings;

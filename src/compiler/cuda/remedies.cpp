@@ -3,6 +3,8 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "compiler/front/diagnostics.hpp"
+
 namespace crosswarp::cuda {
 namespace {
 
@@ -25,6 +27,16 @@ std::optional<std::size_t> const_to_strengthen(const Problem& problem, TokenSpan
     if (file[at].is(tok::kw_const)) return at;
   }
   return std::nullopt;
+}
+
+// All of `std` is always there, and newer than many a source that says `using namespace std`.
+bool clashes_with_std(const Problem& problem, const clang::SourceManager& sources) {
+  return problem.id == diag::err_ambiguous_reference &&
+         llvm::all_of(problem.notes, [&](const Remark& note) {
+           return !note.text.starts_with("candidate") ||
+                  is_in_library(sources, note.where) ==
+                      llvm::StringRef(note.text).contains("'std::");
+         });
 }
 
 }  // namespace
@@ -58,6 +70,9 @@ std::optional<Edits::value_type> remedy_for(const Problem& problem, TokenSpan fi
   if (file[*at].is(tok::annot_pragma_loop_hint)) return {{*at, {1}}};
   if (problem.id == diag::err_bad_reinterpret_cast_small_int && file[*at].is(tok::l_paren)) {
     return {{after_group(file, *at) - 1, {1, ")(unsigned long)"}}};
+  }
+  if (clashes_with_std(problem, sources) && token_at(file, *at - 1).isNot(tok::coloncolon)) {
+    return {{*at, {1, "::" + word_of(file[*at]).str()}}};
   }
   if (const auto word = const_to_strengthen(problem, file, sources)) {
     return {{*word, {1, "constexpr"}}};

@@ -128,7 +128,15 @@ void CodeWalk::define_constant(clang::BinaryOperator& operation) {
   };
   const unsigned width = context_.getIntWidth(operation.getType());
   if (is_shift) {
-    if (value->uge(width)) replace_right(value->urem(width));
+    if (value->ult(width)) return;
+    if (!clamps_count(operation)) return replace_right(value->urem(width));
+    if (operation.getOpcode() == clang::BO_Shr && operation.getType()->isSignedIntegerType()) {
+      return replace_right(width - 1);
+    }
+    has_changed_arithmetic_ = true;
+    operation.setOpcode(clang::BO_And);
+    operation.setRHS(clang::IntegerLiteral::Create(context_, llvm::APInt(width, 0),
+                                                   operation.getType(), right->getExprLoc()));
   } else if (value->isZero()) {
     replace_right(1);
   } else if (value->isSigned() && value->isAllOnes()) {

@@ -23,6 +23,9 @@ class CodeWalk {
   virtual bool enter(clang::Decl& declaration) = 0;
   virtual bool enter(clang::Expr& expression) = 0;
 
+  /// Whether a count of the width or more shifts every bit out, or is taken modulo the width.
+  virtual bool clamps_count(const clang::BinaryOperator& /*shift*/) const { return false; }
+
   clang::ASTContext& context_;
 
  private:

@@ -142,13 +142,53 @@ CHECKS(a_sources_own_names_win) {
 
 CHECKS(arithmetic_is_defined) {
   CHECK(INT_MAX + one == INT_MIN && !(INT_MAX - 1 + one + 1 > INT_MAX - 1 + one));
-  CHECK((1 << 33) == (1 << (32 + one)));
   CHECK(int(1e20f * one) == INT_MAX);
   float number = one;
   *reinterpret_cast<int*>(&number) ^= INT_MIN;
   CHECK(number == -1);
   CHECK(1.0 + 1e-12 * one > 1.0 && sizeof(long) == 8 && char(200 * one) < 0);
   CHECK(__half2float(half(0.5f) * half(one)) == 0.5f);
+}
+
+template <int bits>
+__device__ unsigned low_mask() { return (1u << bits) - 1; }
+
+// What PTX defines for the instructions that nvcc chooses.
+CHECKS(shifts_and_conversions_give_nvidias_results) {
+  const unsigned lane = threadIdx.x % 32;
+  CHECK(__popc(~0u >> (32 - lane)) == lane && __popc((1u << (lane + one)) - 1) == lane + 1);
+  CHECK(1 << (32 + one) == 0 && -8 >> (32 * one) == -1 && 8 >> (33 * one) == 0 && 1u << -one == 0);
+  CHECK(1ull << (64 * one) == 0 && 1ull << (40 * one) == 0x10000000000 && one << 32 == 0);
+  const unsigned all = (1u << 32) - 1;
+  CHECK(all == ~0u && low_mask<32>() == ~0u && low_mask<3>() == 7 && -8 >> 33 == -1);
+  unsigned moved = one;
+  moved <<= 32;
+  CHECK(moved == 0 && __funnelshift_l(0, 1, 33 * one) == 2);
+
+  CHECK((unsigned char)(300.0f * one) == 44 && (unsigned char)(-5.0f * one) == 0);
+  CHECK(char(200.0f * one) == -56 && short(40000.0 * one) == -25536);
+}
+
+// LLVM makes two copies of the exchange, and merges their results.
+__device__ void insert(unsigned* table, const unsigned* key) {
+  unsigned slot = *key * 2654435761u >> 26;
+  while (true) {
+    const unsigned found = atomicCAS(table + slot, 0, *key);
+    if (found == 0 || found == *key) return;
+    slot = (slot + 1) % 64;
+  }
+}
+
+CHECKS(a_hash_table_holds_each_key_once) {
+  __shared__ unsigned table[64], keys[64];
+  table[threadIdx.x] = 0;
+  const unsigned key = keys[threadIdx.x] = (threadIdx.x % 50 + one) * (threadIdx.x % 50 + one);
+  __syncthreads();
+  insert(table, &keys[threadIdx.x]);
+  __syncthreads();
+  int copies = 0;
+  for (const unsigned each : table) copies += each == key;
+  CHECK(copies == 1);
 }
 
 struct Shape {

@@ -1,4 +1,6 @@
 #include <stdint.h>
+#include <sys/types.h>
+#include <thrust/complex.h>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +11,9 @@
 #include <cstring>
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
+#include <cupy/complex.cuh>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -32,6 +36,8 @@ static_assert(cuda::std::is_floating_point_v<const double> && !is_integral<float
 static_assert(is_same_v<conditional<false, int, remove_pointer_t<char*>>::type, char>);
 static_assert(extent_v<int[2][3], 1> == 3 && conjunction_v<true_type, is_enum<std::byte>>);
 static_assert(offsetof(float4, z) == 8 && tuple_size_v<tuple<int, char>> == 2);
+static_assert(sizeof(u_int16_t) == 2 && sizeof(u_long) == 8 && is_same_v<float_t, float>);
+static_assert(numbers::pi == M_PI && numbers::ln2_v<float> == float(M_LN2));
 
 template <class T, enable_if_t<is_integral_v<T>, int> = 0>
 __device__ int kind_of(T) { return 1; }
@@ -50,6 +56,7 @@ CHECKS(functions) {
   CHECK(bit_cast<unsigned>(float(one)) == 0x3f800000 && popcount(7u * one) == 3);
   CHECK(countl_zero(one - 1u) == 32 && countr_zero(8u * one) == 3);
   CHECK(bit_ceil(5u * one) == 8 && bit_floor(5u * one) == 4);
+  CHECK(finite(1.0 * one) && !finitef(INFINITY * one) && isnanf(NAN * one) && !isinff(one));
 
   int a = one, b = 2;
   swap(a, b);
@@ -58,6 +65,21 @@ CHECKS(functions) {
   auto [first, second, third] = make_tuple(a, 0.5f, b);
   CHECK(first == 3 && second == 0.5f && third == 4 && get<1>(pair(a, b)) == 4);
   CHECK(make_pair(1, one) < make_pair(1, 2));
+}
+
+__device__ bool is_near(::complex<float> z, float re, float im) {
+  return abs(z - thrust::complex<float>(re, im)) < 1e-5f * hypotf(re, im);
+}
+
+// The values are Python's.
+CHECKS(complex_numbers) {
+  const thrust::complex<float> z(one, 2);
+  CHECK(is_near(thrust::pow(z, 3), -11, -2) && is_near(pow(z, z), -0.222517157f, 0.100709131f));
+  CHECK(is_near(thrust::sin(z), 3.16577851f, 1.95960104f));
+  CHECK(is_near(cos(z), 2.03272301f, -3.0518978f));
+  CHECK(is_near(sinh(z), -0.489056259f, 1.40311925f));
+  CHECK(is_near(cosh(z), -0.642148125f, 1.06860742f));
+  CHECK(thrust::norm(2.0f * z + 1.0f) == 25 && pow(z - z, 0) == 1.0f && pow(z - z, 2) == 0.0f);
 }
 
 CHECKS(memory) {

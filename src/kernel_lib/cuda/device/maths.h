@@ -191,12 +191,15 @@ __cw::promoted<First, Second, Third> fma(First x, Second y, Third z) {
   __CW_BESSEL(Real, yn##f, int, Real)                                 \
   __CW_BESSEL(Real, cyl_bessel_i0##f, Real)                           \
   __CW_BESSEL(Real, cyl_bessel_i1##f, Real)                           \
+  inline int finite##f(Real x) { return __cw_math::is_finite(x); }    \
   inline int __isnan##f(Real x) { return __cw_math::is_nan(x); }      \
   inline int __isinf##f(Real x) { return __cw_math::is_inf(x); }      \
   inline int __finite##f(Real x) { return __cw_math::is_finite(x); }  \
   inline int __signbit##f(Real x) { return __cw_math::has_sign_bit(x); }
 __CW_C_FUNCTIONS(float, f)
 __CW_C_FUNCTIONS(double, )
+inline int isnanf(float x) { return __isnanf(x); }
+inline int isinff(float x) { return __isinff(x); }
 
 #define __CW_TEST(name, ...)                                                \
   constexpr bool name(float x) { return __VA_ARGS__; }                      \

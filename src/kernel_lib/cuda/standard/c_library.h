@@ -34,6 +34,16 @@ using uint_fast64_t = uint64_t;
 using intmax_t = long;
 using uintmax_t = unsigned long;
 using clock_t = long;
+using u_char = uint8_t;
+using u_short = uint16_t;
+using u_int = uint32_t;
+using u_long = uint64_t;
+using u_int8_t = uint8_t;
+using u_int16_t = uint16_t;
+using u_int32_t = uint32_t;
+using u_int64_t = uint64_t;
+using float_t = float;
+using double_t = double;
 
 inline void* memcpy(void* to, const void* from, size_t bytes) {
   return __builtin_memcpy(to, from, bytes);
