@@ -1,5 +1,6 @@
-// libvips_worker gain|formula|blur|repeat IN OUT[OPTIONS]: the image jobs in libvips's own operations.
-// It loads the same library as Crosswarp does. With no arguments, it prints the version.
+// libvips_worker gain|formula|blur|repeat IN OUT[OPTIONS]: the image jobs in libvips's own
+// operations. It loads the same library as Crosswarp does. With no arguments, it prints the
+// version.
 #include <dlfcn.h>
 
 #include <array>
@@ -68,7 +69,8 @@ Image* blur(Image* image) {
 
 int main(int argc, char** argv) {
   require(find<int(const char*)>("vips_init")(argv[0]) == 0);
-  if (argc != 4) return std::printf("libvips %s\n", find<const char*()>("vips_version_string")()) < 0 ? 1 : 0;
+  if (argc != 4)
+    return std::printf("libvips %s\n", find<const char*()>("vips_version_string")()) < 0 ? 1 : 0;
   const std::string_view job = argv[1];
   Image* image = find<Image*(const char*, ...)>("vips_image_new_from_file")(
       argv[2], job == "repeat" ? nullptr : "access", vips::access_sequential, nullptr);

@@ -48,7 +48,8 @@ TEST(Occupancy, AMetalKernelAsksThroughOurHeader) {
     })");
   const Array y = Array::zeros({2}, Dtype::uint32);
   module["parent"]({y}, {.total_threads = 1});
-  EXPECT_THAT(values_of<unsigned>(y), ElementsAre(64, module["child"].info().occupancy.resident_groups));
+  EXPECT_THAT(values_of<unsigned>(y),
+              ElementsAre(64, module["child"].info().occupancy.resident_groups));
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ llvm::Function& add_hidden_parameters(llvm::Function& kernel, const Family& fami
                                       Signature& signature) {
   llvm::Module& module = *kernel.getParent();
   auto dynamic = arrays_in(module, group_space);
-  llvm::erase_if(dynamic, [](const llvm::GlobalVariable* array) { return !array->isDeclaration(); });
+  llvm::erase_if(dynamic,
+                 [](const llvm::GlobalVariable* array) { return !array->isDeclaration(); });
   llvm::SmallVector<unsigned> spaces(dynamic.empty() ? 0 : 1, group_space);
   spaces.append(family.variables.size() + (family.needs_residency ? 1 : 0), device_space);
   if (spaces.empty()) return kernel;

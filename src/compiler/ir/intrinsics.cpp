@@ -63,7 +63,8 @@ llvm::FunctionType* type_of(Intrinsic kind, llvm::Type* value_type) {
   if (is_overloaded(kind)) return llvm::FunctionType::get(value_type, {word, value_type}, false);
   const bool returns_nothing = kind >= Intrinsic::barrier && kind <= Intrinsic::warp_barrier;
   const llvm::SmallVector<llvm::Type*, 2> arguments(describe(kind).arguments, word);
-  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments, kind == Intrinsic::send || kind == Intrinsic::check);
+  return llvm::FunctionType::get(returns_nothing ? llvm::Type::getVoidTy(context) : word, arguments,
+                                 kind == Intrinsic::send || kind == Intrinsic::check);
 }
 
 void annotate(llvm::Function& function, Intrinsic kind) {
@@ -79,8 +80,8 @@ void annotate(llvm::Function& function, Intrinsic kind) {
   function.addFnAttr(llvm::Attribute::NoMerge);
   // The set of active lanes is hidden state: two equal calls are not the same value.
   if (kind >= Intrinsic::opaque_zero || kind == Intrinsic::send) {
- function.setOnlyAccessesInaccessibleMemory();
-}
+    function.setOnlyAccessesInaccessibleMemory();
+  }
 }
 
 std::uint64_t first_argument(const llvm::CallInst& call) {
@@ -116,9 +117,9 @@ WarpOp operation_of(const llvm::CallInst& call) {
 }
 
 llvm::Function& declare(llvm::Module& module, Intrinsic kind) {
-  llvm::FunctionCallee callee =
-      module.getOrInsertFunction((prefix + describe(kind).name + (is_overloaded(kind) ? "_i32" : "")).str(),
-                                 type_of(kind, llvm::Type::getInt32Ty(module.getContext())));
+  llvm::FunctionCallee callee = module.getOrInsertFunction(
+      (prefix + describe(kind).name + (is_overloaded(kind) ? "_i32" : "")).str(),
+      type_of(kind, llvm::Type::getInt32Ty(module.getContext())));
   auto& function = *llvm::cast<llvm::Function>(callee.getCallee());
   annotate(function, kind);
   return function;

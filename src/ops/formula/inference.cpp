@@ -82,8 +82,8 @@ class TypeReader {
     const Token* last = code_.last_expression().data();
     const bool sets_out = scope_.sets_out;
     while (at_ < tokens_.size()) {
- const std::size_t start = at_;
- if (sets_out ? peek() == "out" && precedence(peek(1)) == assignment_level
+      const std::size_t start = at_;
+      if (sets_out ? peek() == "out" && precedence(peek(1)) == assignment_level
                    : peek() == "return") {
         at_ += sets_out ? 2 : 1;
         yield(expression());
@@ -94,11 +94,11 @@ class TypeReader {
         ++at_;
       } else if (!declaration()) {
         expression();
- }
- // Broken text must get as far as the compiler, which says what is wrong with it.
- at_ = std::max(at_, start + 1);
- }
- return found_;
+      }
+      // Broken text must get as far as the compiler, which says what is wrong with it.
+      at_ = std::max(at_, start + 1);
+    }
+    return found_;
   }
 
  private:

@@ -36,23 +36,23 @@ using IfInteger = metal::enable_if_t<__is_integral(T), T>;
 }  // namespace cw
 
 // These define a function of floats by an expression in x, y and z, which are of the type R.
-#define CW_REAL_1(name, ...)                    \
-  template <class A, class R = cw::RealFor<A>>  \
-  auto name(A first) {                          \
-    const R x = first;                          \
-    return __VA_ARGS__;                         \
+#define CW_REAL_1(name, ...)                   \
+  template <class A, class R = cw::RealFor<A>> \
+  auto name(A first) {                         \
+    const R x = first;                         \
+    return __VA_ARGS__;                        \
   }
-#define CW_REAL_2(name, ...)                                \
-  template <class A, class B, class R = cw::RealFor<A, B>>  \
-  auto name(A first, B second) {                            \
-    const R x = first, y = second;                          \
-    return __VA_ARGS__;                                     \
+#define CW_REAL_2(name, ...)                               \
+  template <class A, class B, class R = cw::RealFor<A, B>> \
+  auto name(A first, B second) {                           \
+    const R x = first, y = second;                         \
+    return __VA_ARGS__;                                    \
   }
-#define CW_REAL_3(name, ...)                                            \
-  template <class A, class B, class C, class R = cw::RealFor<A, B, C>>  \
-  auto name(A first, B second, C third) {                               \
-    const R x = first, y = second, z = third;                           \
-    return __VA_ARGS__;                                                 \
+#define CW_REAL_3(name, ...)                                           \
+  template <class A, class B, class C, class R = cw::RealFor<A, B, C>> \
+  auto name(A first, B second, C third) {                              \
+    const R x = first, y = second, z = third;                          \
+    return __VA_ARGS__;                                                \
   }
 
 #if CW_USES_DOUBLE
@@ -63,11 +63,11 @@ namespace formula {
 
 using namespace ::metal;
 
-#define CW_WHOLE(name)                              \
-  using ::metal::name;                              \
-  template <class T>                                \
-  cw::IfInteger<T> name(T x) {                      \
-    return x;                                       \
+#define CW_WHOLE(name)         \
+  using ::metal::name;         \
+  template <class T>           \
+  cw::IfInteger<T> name(T x) { \
+    return x;                  \
   }
 CW_WHOLE(ceil)
 CW_WHOLE(floor)
@@ -88,8 +88,8 @@ CW_REAL_1(arcsinh, asinh(x))
 CW_REAL_1(arctan, atan(x))
 CW_REAL_1(arctanh, atanh(x))
 CW_REAL_2(arctan2, atan2(x, y))
-CW_REAL_1(degrees, x * R(180 / M_PI))
-CW_REAL_1(radians, x * R(M_PI / 180))
+CW_REAL_1(degrees, x* R(180 / M_PI))
+CW_REAL_1(radians, x* R(M_PI / 180))
 CW_REAL_1(log1p, __cw_math::log1p(x))
 CW_REAL_1(sigmoid, 1 / (1 + exp(-x)))
 CW_REAL_2(logaddexp, x == y ? x + log(R(2)) : (x < y ? y : x) + log1p(exp(-fabs(x - y))))

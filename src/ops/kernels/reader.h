@@ -64,7 +64,8 @@ struct Reader {
     if (Rule != Edge::clamp) {
       bool is_within = true;
 #pragma unroll
-      for (int axis = 0; axis < Rank; ++axis) is_within &= is_inside(indices[axis], Wide(shape(axis)));
+      for (int axis = 0; axis < Rank; ++axis)
+        is_within &= is_inside(indices[axis], Wide(shape(axis)));
       if (is_within) return load(indices);
       if (Rule == Edge::zero) return T(0);
     }
@@ -84,7 +85,8 @@ struct Reader {
     Index offset = layout->start;
 #pragma unroll
     for (int axis = 0; axis < Rank; ++axis) {
-      offset += Index(indices[axis]) * (HasUnitStep && axis == Rank - 1 ? 1 : layout->axes[axis].stride);
+      offset +=
+          Index(indices[axis]) * (HasUnitStep && axis == Rank - 1 ? 1 : layout->axes[axis].stride);
     }
     return convert<T>(data[offset]);
   }

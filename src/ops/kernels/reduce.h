@@ -60,6 +60,6 @@ Out finished(State state) { return convert<Out>(convert<Reduced>(Reducer::result
 
 }  // namespace cw
 
-#define CW_REDUCE_PARAMETERS                                                                       \
-  CW_ARRAY_PARAMETERS device cw::Out *out, device cw::Partial *partials, constant cw::Values &values, \
-      constant cw::ReducePlan &plan, CW_POSITION_PARAMETERS
+#define CW_REDUCE_PARAMETERS                                             \
+  CW_ARRAY_PARAMETERS device cw::Out *out, device cw::Partial *partials, \
+      constant cw::Values &values, constant cw::ReducePlan &plan, CW_POSITION_PARAMETERS

@@ -124,7 +124,7 @@ using ArgMax = PlaceOfExtreme<T, true>;
 template <class T>
 struct Any : Plain<T, Any<T>> {
   static T identity() { return 0; }
-  
+
   static T merge(T a, T b) { return a | b; }
 };
 
@@ -132,7 +132,6 @@ template <class T>
 struct All : Plain<T, All<T>> {
   static T identity() { return 1; }
   static T merge(T a, T b) { return a & b; }
-  
 };
 
 }  // namespace cw

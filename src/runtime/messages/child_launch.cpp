@@ -26,8 +26,9 @@ RecordLayout record_layout(const LoweredKernel& root, const MessageSite* site) {
       layout.slots.push_back({Holds::roots_buffer, static_cast<std::uint32_t>(sent++)});
     } else if (parameter.kind == ParameterKind::group_memory) {
       const bool is_reference = parameter.type.find('&') != std::string::npos;
-      layout.slots.push_back({Holds::group_memory, 0,
-                              is_reference ? static_cast<std::uint32_t>(parameter.element_bytes) : 0});
+      layout.slots.push_back(
+          {Holds::group_memory, 0,
+           is_reference ? static_cast<std::uint32_t>(parameter.element_bytes) : 0});
     } else if (site->arguments.at(sent++).type == SentArgument::Type::pointer) {
       add(Holds::pointer, sizeof(RecordedPointer), alignof(RecordedPointer));
     } else {

@@ -47,7 +47,8 @@ void append(std::string& text, const FormatPiece& piece, std::string_view length
   }
 }
 
-void append_value(std::string& text, FormatPiece piece, std::uint64_t word, std::string_view string) {
+void append_value(std::string& text, FormatPiece piece, std::uint64_t word,
+                  std::string_view string) {
   if (piece.letter == 'p') {
     piece.letter = 's';
     piece.precision = FormatPiece::absent;
@@ -84,7 +85,8 @@ std::string printed_text(std::string_view kernel, const MessageSite& site,
       if (*number == FormatPiece::from_argument) *number = static_cast<int>(arguments[next++]);
     }
     if (std::max<std::int64_t>(std::abs(std::int64_t{piece.width}),
-                               piece.letter == 's' ? 0 : piece.precision) > FormatPiece::max_number) {
+                               piece.letter == 's' ? 0 : piece.precision) >
+        FormatPiece::max_number) {
       refuse(fmt::format("printf's '{}' was given a width or precision beyond the limit of {}",
                          piece.written, FormatPiece::max_number));
     }

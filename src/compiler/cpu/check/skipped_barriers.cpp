@@ -42,7 +42,9 @@ void report_barriers(Reporter& reporter) {
     llvm::df_iterator_default_set<BasicBlock*> before;
     llvm::df_iterator_default_set<BasicBlock*> after;
     for (Instruction* barrier : entry.second) {
-      for ([[maybe_unused]] BasicBlock* block : llvm::inverse_depth_first_ext(barrier->getParent(), before)) continue;
+      for ([[maybe_unused]] BasicBlock* block :
+           llvm::inverse_depth_first_ext(barrier->getParent(), before))
+        continue;
     }
     for (Instruction* barrier : entry.second) {
       for (BasicBlock* block : llvm::depth_first_ext(barrier->getParent(), after)) {

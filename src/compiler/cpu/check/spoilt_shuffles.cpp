@@ -69,8 +69,8 @@ class Marks {
   Value* of_shuffle(Instruction& shuffle) {
     Value* source = shuffle.getOperand(1);
     Value* active = call(Intrinsic::ballot, {builder_.getInt32(1)});
-    Value* is_active = builder_.CreateTrunc(builder_.CreateLShr(active, builder_.CreateAnd(source, 31)),
-                                            builder_.getInt1Ty());
+    Value* is_active = builder_.CreateTrunc(
+        builder_.CreateLShr(active, builder_.CreateAnd(source, 31)), builder_.getInt1Ty());
     Value* carried = of(shuffle.getOperand(0));
     if (!llvm::isa<llvm::Constant>(carried)) carried = call(Intrinsic::shuffle, {carried, source});
     Value* own = builder_.getInt32(reporter_.sites.size() + 1);
@@ -85,7 +85,8 @@ class Marks {
       Value* other = operation.getOperand(1 - side);
       Value* decides = builder_.CreateAnd(builder_.CreateICmpEQ(other, deciding),
                                           builder_.CreateIsNull(of(other)));
-      mark = either(mark, builder_.CreateSelect(decides, builder_.getInt32(0), of(operation.getOperand(side))));
+      mark = either(mark, builder_.CreateSelect(decides, builder_.getInt32(0),
+                                                of(operation.getOperand(side))));
     }
     return mark;
   }
@@ -95,16 +96,19 @@ class Marks {
     if (kind == Intrinsic::shuffle) return of_shuffle(instruction);
     if (ir::is_warp_operation(kind)) {
       const auto spread = kind == Intrinsic::ballot ? Intrinsic::reduce : kind;
-      return call(spread, {builder_.getInt32(static_cast<unsigned>(ir::WarpOp::umax)), of_operands(instruction)});
+      return call(spread, {builder_.getInt32(static_cast<unsigned>(ir::WarpOp::umax)),
+                           of_operands(instruction)});
     }
     if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction)) {
       Value* chosen = builder_.CreateSelect(select->getCondition(), of(select->getTrueValue()),
                                             of(select->getFalseValue()));
       if (!select->getType()->isIntegerTy(1)) return either(chosen, of(select->getCondition()));
       Value* agree = builder_.CreateICmpEQ(select->getTrueValue(), select->getFalseValue());
-      return either(chosen, builder_.CreateSelect(agree, builder_.getInt32(0), of(select->getCondition())));
+      return either(chosen,
+                    builder_.CreateSelect(agree, builder_.getInt32(0), of(select->getCondition())));
     }
-    if (instruction.getOpcode() == Instruction::And || instruction.getOpcode() == Instruction::Mul) {
+    if (instruction.getOpcode() == Instruction::And ||
+        instruction.getOpcode() == Instruction::Mul) {
       return unless_decided(instruction, llvm::Constant::getNullValue(instruction.getType()));
     }
     if (instruction.getOpcode() == Instruction::Or) {

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
-
 #include "compiler/cpu/thread_function.hpp"
 #include "core/cpu_abi.hpp"
 
@@ -15,10 +14,11 @@ Value* field(llvm::IRBuilderBase& builder, Value* base, std::size_t offset) {
   return builder.CreatePtrAdd(base, builder.getInt64(offset));
 }
 
-Value* call_host(llvm::IRBuilderBase& builder, Value* header, std::size_t member, llvm::Type* result,
-                 llvm::ArrayRef<Value*> given) {
+Value* call_host(llvm::IRBuilderBase& builder, Value* header, std::size_t member,
+                 llvm::Type* result, llvm::ArrayRef<Value*> given) {
   llvm::Type* pointer = builder.getPtrTy();
-  Values arguments{builder.CreateLoad(pointer, field(builder, header, offsetof(ScratchHeader, host)))};
+  Values arguments{
+      builder.CreateLoad(pointer, field(builder, header, offsetof(ScratchHeader, host)))};
   llvm::append_range(arguments, given);
   const auto types = llvm::map_to_vector(arguments, [](Value* each) { return each->getType(); });
   return builder.CreateCall(llvm::FunctionType::get(result, types, false),
@@ -36,12 +36,14 @@ llvm::Function& tick_routine(const llvm::Function& thread, llvm::Module& module)
   if (llvm::Function* made = module.getFunction(name)) return *made;
   llvm::IRBuilder<> builder(module.getContext());
   auto* routine = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt32Ty()}, false),
+      llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt32Ty()},
+                              false),
       llvm::GlobalValue::InternalLinkage, name, module);
   routine->addFnAttrs(llvm::AttrBuilder(module.getContext(), thread.getAttributes().getFnAttrs()));
   routine->setCallingConv(llvm::CallingConv::PreserveAll);
   builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", routine));
-  call_host(builder, routine->getArg(0), offsetof(Host, tick), builder.getVoidTy(), {routine->getArg(1)});
+  call_host(builder, routine->getArg(0), offsetof(Host, tick), builder.getVoidTy(),
+            {routine->getArg(1)});
   builder.CreateRetVoid();
   return *routine;
 }
@@ -67,7 +69,8 @@ void widen_send(Lanes& lanes, llvm::CallInst& call) {
   }
   lanes.for_each_lane(varying, [&](llvm::ArrayRef<Value*> lane) {
     for (const auto& [value, place] : llvm::zip(lane, places)) builder.CreateStore(value, place);
-    Value* result = call_host(builder, header_of(lanes, *call.getFunction()), offsetof(Host, send), builder.getInt32Ty(), {call.getArgOperand(0), words});
+    Value* result = call_host(builder, header_of(lanes, *call.getFunction()), offsetof(Host, send),
+                              builder.getInt32Ty(), {call.getArgOperand(0), words});
     builder.CreateStore(result, is_refused);  // Once refused, always refused.
     return Values{};
   });
@@ -100,8 +103,9 @@ void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop) 
   lanes.choose(
       builder.CreateIsNotNull(left), [] { return Values{}; },
       [&] {
-        builder.CreateCall(&tick_routine(thread, *builder.GetInsertBlock()->getModule()),
-                           {header, builder.getInt32(loop)})
+        builder
+            .CreateCall(&tick_routine(thread, *builder.GetInsertBlock()->getModule()),
+                        {header, builder.getInt32(loop)})
             ->setCallingConv(llvm::CallingConv::PreserveAll);
         llvm::BasicBlock* stop = lanes.new_block("stopped");
         llvm::BasicBlock* go_on = lanes.new_block("ticked");

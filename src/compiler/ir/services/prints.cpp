@@ -25,13 +25,15 @@ void send_text(Sender& sender, Value* text, Value* limit) {
 
   Value* at = sender.read(index);
   builder.CreateStore(builder.getInt8(0), character);
-  sender.when(builder.CreateAnd(builder.CreateIsNotNull(text), builder.CreateICmpULT(at, limit)), [&] {
-    builder.CreateStore(
-        builder.CreateLoad(builder.getInt8Ty(), builder.CreatePtrAdd(text, sender.word(at))),
-        character);
-  });
+  sender.when(
+      builder.CreateAnd(builder.CreateIsNotNull(text), builder.CreateICmpULT(at, limit)), [&] {
+        builder.CreateStore(
+            builder.CreateLoad(builder.getInt8Ty(), builder.CreatePtrAdd(text, sender.word(at))),
+            character);
+      });
   Value* place = sender.word(builder.CreateAnd(at, 7));
-  Value* shifted = builder.CreateShl(sender.word(sender.read(character)), builder.CreateShl(place, 3));
+  Value* shifted =
+      builder.CreateShl(sender.word(sender.read(character)), builder.CreateShl(place, 3));
   builder.CreateStore(builder.CreateOr(sender.read(packed), shifted), packed);
   Value* is_last = builder.CreateIsNull(sender.read(character));
   sender.when(builder.CreateOr(is_last, builder.CreateICmpEQ(place, builder.getInt64(7))), [&] {

@@ -42,8 +42,8 @@ struct Relative {
   std::vector<bool> is_copied;  ///< For each parameter: whether a launch sends its bytes.
 };
 
-/// Replaces the services of an inlined kernel by plain code and `__cw_send`. `self` is its own place
-/// in `family`. If it needs the `Residency` table, that is its last parameter.
+/// Replaces the services of an inlined kernel by plain code and `__cw_send`. `self` is its own
+/// place in `family`. If it needs the `Residency` table, that is its last parameter.
 std::vector<MessageSite> lower_services(llvm::Function& kernel, std::span<const Relative> family,
                                         std::size_t self);
 

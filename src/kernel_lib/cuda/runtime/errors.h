@@ -15,6 +15,7 @@
   X(cudaErrorInvalidDevice, 101, "no such device")                            \
   X(cudaErrorNotReady, 600, "not ready")                                      \
   X(cudaErrorLaunchOutOfResources, 701, "the launch needs too much")          \
+  X(cudaErrorAssert, 710, "an assertion failed")                              \
   X(cudaErrorLaunchFailure, 719, "the launch failed")                         \
   X(cudaErrorUnknown, 999, "unknown error")
 

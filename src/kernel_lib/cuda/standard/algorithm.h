@@ -65,11 +65,13 @@ constexpr Iterator partition_point(Iterator first, Iterator last, Test holds) {
   return first;
 }
 template <class Iterator, class Value, class Less = less<>>
-constexpr Iterator lower_bound(Iterator first, Iterator last, const Value& value, Less is_less = {}) {
+constexpr Iterator lower_bound(Iterator first, Iterator last, const Value& value,
+                               Less is_less = {}) {
   return std::partition_point(first, last, [&](auto& each) { return is_less(each, value); });
 }
 template <class Iterator, class Value, class Less = less<>>
-constexpr Iterator upper_bound(Iterator first, Iterator last, const Value& value, Less is_less = {}) {
+constexpr Iterator upper_bound(Iterator first, Iterator last, const Value& value,
+                               Less is_less = {}) {
   return std::partition_point(first, last, [&](auto& each) { return !is_less(value, each); });
 }
 

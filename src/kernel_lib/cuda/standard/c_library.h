@@ -67,13 +67,7 @@ namespace std {
 
 enum class byte : unsigned char {};
 
-using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::intmax_t, ::uintmax_t, ::int8_t, ::uint8_t,
-    ::int16_t, ::uint16_t, ::int32_t, ::uint32_t, ::int64_t, ::uint64_t, ::int_least8_t,
-    ::uint_least8_t, ::int_least16_t, ::uint_least16_t, ::int_least32_t, ::uint_least32_t,
-    ::int_least64_t, ::uint_least64_t, ::int_fast8_t, ::uint_fast8_t, ::int_fast16_t,
-    ::uint_fast16_t, ::int_fast32_t, ::uint_fast32_t, ::int_fast64_t, ::uint_fast64_t;
 using ::abort, ::abs, ::free, ::labs, ::llabs, ::malloc, ::memcpy, ::memmove, ::memset, ::printf;
-using ::isfinite, ::isinf, ::isnan, ::isnormal, ::signbit;
 using ::acos, ::acosf, ::acosh, ::acoshf, ::asin, ::asinf, ::asinh, ::asinhf, ::atan, ::atanf,
     ::atan2, ::atan2f, ::atanh, ::atanhf, ::cbrt, ::cbrtf, ::ceil, ::ceilf, ::copysign, ::copysignf,
     ::cos, ::cosf, ::cosh, ::coshf, ::erf, ::erff, ::erfc, ::erfcf, ::exp, ::expf, ::exp2, ::exp2f,
@@ -86,5 +80,11 @@ using ::acos, ::acosf, ::acosh, ::acoshf, ::asin, ::asinf, ::asinh, ::asinhf, ::
     ::rint, ::rintf, ::round, ::roundf, ::scalbln, ::scalblnf, ::scalbn, ::scalbnf, ::sin, ::sinf,
     ::sinh, ::sinhf, ::sqrt, ::sqrtf, ::tan, ::tanf, ::tanh, ::tanhf, ::tgamma, ::tgammaf, ::trunc,
     ::truncf;
+using ::isfinite, ::isinf, ::isnan, ::isnormal, ::signbit;
+using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::intmax_t, ::uintmax_t, ::int8_t, ::uint8_t,
+    ::int16_t, ::uint16_t, ::int32_t, ::uint32_t, ::int64_t, ::uint64_t, ::int_least8_t,
+    ::uint_least8_t, ::int_least16_t, ::uint_least16_t, ::int_least32_t, ::uint_least32_t,
+    ::int_least64_t, ::uint_least64_t, ::int_fast8_t, ::uint_fast8_t, ::int_fast16_t,
+    ::uint_fast16_t, ::int_fast32_t, ::uint_fast32_t, ::int_fast64_t, ::uint_fast64_t;
 
 }  // namespace std

@@ -5,14 +5,14 @@
 
 namespace std {
 
-#define __CW_OPERATOR(name, Result, symbol)                                                   \
-  template <class Value = void>                                                               \
-  struct name {                                                                               \
-    constexpr Result operator()(const Value& a, const Value& b) const { return a symbol b; }  \
-  };                                                                                          \
-  template <>                                                                                 \
-  struct name<void> {                                                                         \
-    constexpr auto operator()(const auto& a, const auto& b) const { return a symbol b; }      \
+#define __CW_OPERATOR(name, Result, symbol)                                                  \
+  template <class Value = void>                                                              \
+  struct name {                                                                              \
+    constexpr Result operator()(const Value& a, const Value& b) const { return a symbol b; } \
+  };                                                                                         \
+  template <>                                                                                \
+  struct name<void> {                                                                        \
+    constexpr auto operator()(const auto& a, const auto& b) const { return a symbol b; }     \
   };
 __CW_OPERATOR(plus, Value, +)
 __CW_OPERATOR(minus, Value, -)

@@ -106,7 +106,9 @@ struct numeric_limits<Integer> {
   static constexpr int radix = 2;
   static constexpr int digits = is_same_v<Integer, bool> ? 1 : 8 * sizeof(Integer) - is_signed;
   static constexpr int digits10 = digits * 301 / 1000;
-  static constexpr Integer max() { return Integer(~static_cast<unsigned __int128>(0) >> (128 - digits)); }
+  static constexpr Integer max() {
+    return Integer(~static_cast<unsigned __int128>(0) >> (128 - digits));
+  }
   static constexpr Integer min() { return is_signed ? -max() - 1 : 0; }
   static constexpr Integer lowest() { return min(); }
   static constexpr Integer epsilon() { return 0; }
@@ -114,21 +116,21 @@ struct numeric_limits<Integer> {
   static constexpr Integer quiet_NaN() { return 0; }
 };
 
-#define __CW_REAL_LIMITS(Real, prefix)                                                       \
-  template <>                                                                                \
-  struct numeric_limits<Real> {                                                              \
-    static constexpr bool is_specialized = true, is_integer = false, is_exact = false;       \
-    static constexpr bool is_signed = true, is_iec559 = true;                                \
-    static constexpr bool has_infinity = true, has_quiet_NaN = true;                         \
-    static constexpr int radix = 2, digits = prefix##_MANT_DIG, digits10 = prefix##_DIG;     \
-    static constexpr int min_exponent = prefix##_MIN_EXP, max_exponent = prefix##_MAX_EXP;   \
-    static constexpr Real max() { return prefix##_MAX; }                                     \
-    static constexpr Real min() { return prefix##_MIN; }                                     \
-    static constexpr Real lowest() { return -max(); }                                        \
-    static constexpr Real epsilon() { return prefix##_EPSILON; }                             \
-    static constexpr Real denorm_min() { return prefix##_TRUE_MIN; }                         \
-    static constexpr Real infinity() { return INFINITY; }                                    \
-    static constexpr Real quiet_NaN() { return NAN; }                                        \
+#define __CW_REAL_LIMITS(Real, prefix)                                                     \
+  template <>                                                                              \
+  struct numeric_limits<Real> {                                                            \
+    static constexpr bool is_specialized = true, is_integer = false, is_exact = false;     \
+    static constexpr bool is_signed = true, is_iec559 = true;                              \
+    static constexpr bool has_infinity = true, has_quiet_NaN = true;                       \
+    static constexpr int radix = 2, digits = prefix##_MANT_DIG, digits10 = prefix##_DIG;   \
+    static constexpr int min_exponent = prefix##_MIN_EXP, max_exponent = prefix##_MAX_EXP; \
+    static constexpr Real max() { return prefix##_MAX; }                                   \
+    static constexpr Real min() { return prefix##_MIN; }                                   \
+    static constexpr Real lowest() { return -max(); }                                      \
+    static constexpr Real epsilon() { return prefix##_EPSILON; }                           \
+    static constexpr Real denorm_min() { return prefix##_TRUE_MIN; }                       \
+    static constexpr Real infinity() { return INFINITY; }                                  \
+    static constexpr Real quiet_NaN() { return NAN; }                                      \
   };
 __CW_REAL_LIMITS(float, FLT)
 __CW_REAL_LIMITS(double, DBL)

@@ -83,7 +83,8 @@ inline constexpr size_t tuple_size_v = tuple_size<Tuple>::value;
 template <size_t index, class Tuple>
 struct tuple_element;
 template <size_t index, class... Types>
-struct tuple_element<index, tuple<Types...>> : type_identity<__type_pack_element<index, Types...>> {};
+struct tuple_element<index, tuple<Types...>> : type_identity<__type_pack_element<index, Types...>> {
+};
 template <size_t index, class Tuple>
 struct tuple_element<index, const Tuple> : add_const<typename tuple_element<index, Tuple>::type> {};
 template <size_t index, class Tuple>

@@ -10,16 +10,16 @@ struct Steps {
 
 struct Job {
   Steps y, refs, x;
-  uint64_t bins;        ///< The length that negative indices count back from.
-  uint64_t first_bin;   ///< `y` holds the rows from this one on...
-  uint32_t window;      ///< ...and this many of them.
-  uint32_t count;       ///< Indices; or rows, for a kernel that reads none.
-  uint32_t width;       ///< Elements in a row.
-  uint32_t parts;       ///< Tables or owners.
-  uint32_t part_size;   ///< Indices that each part takes.
-  uint32_t table_size;  ///< Elements from one table to the next.
-  uint32_t line_offset; ///< Bins that would fit before the first one in its cache line.
-  uint32_t shift;       ///< Turns a bin into its bucket, or into its cache line.
+  uint64_t bins;         ///< The length that negative indices count back from.
+  uint64_t first_bin;    ///< `y` holds the rows from this one on...
+  uint32_t window;       ///< ...and this many of them.
+  uint32_t count;        ///< Indices; or rows, for a kernel that reads none.
+  uint32_t width;        ///< Elements in a row.
+  uint32_t parts;        ///< Tables or owners.
+  uint32_t part_size;    ///< Indices that each part takes.
+  uint32_t table_size;   ///< Elements from one table to the next.
+  uint32_t line_offset;  ///< Bins that would fit before the first one in its cache line.
+  uint32_t shift;        ///< Turns a bin into its bucket, or into its cache line.
 };
 
 enum : uint32_t {

@@ -80,5 +80,5 @@ struct Cells {
 // Half and bfloat have no conversion to each other.
 template <class To, class From>
 To converted(From value) {
-  return To(conditional_t<is_floating_point_v<From> && sizeof(From) == 2, float, From>(value));
+  return To(conditional_t < is_floating_point_v<From> && sizeof(From) == 2, float, From > (value));
 }

@@ -48,7 +48,7 @@ inline void sync_lanes() { simdgroup_barrier(mem_flags::mem_threadgroup | mem_fl
 enum : uint {
   ring_warps = 8,
   ring_lanes = ring_warps * warp_lanes,
-  waiting_warps =  PREFETCHES ? 4 : 2,
+  waiting_warps = PREFETCHES ? 4 : 2,
 };
 
 struct Ring {
