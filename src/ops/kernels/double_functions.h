@@ -34,6 +34,7 @@ namespace formula {
   }
 
 // clang-format off
+// clang-format off
 CW_DOUBLE_1(acos) CW_DOUBLE_1(acosh) CW_DOUBLE_1(asin) CW_DOUBLE_1(asinh) CW_DOUBLE_1(atan)
 CW_DOUBLE_1(atanh) CW_DOUBLE_1(cos) CW_DOUBLE_1(cosh) CW_DOUBLE_1(cospi) CW_DOUBLE_1(exp)
 CW_DOUBLE_1(exp10) CW_DOUBLE_1(exp2) CW_DOUBLE_1(fabs) CW_DOUBLE_1(ilogb) CW_DOUBLE_1(log)
@@ -83,8 +84,9 @@ CW_DOUBLE_2(atan2) CW_DOUBLE_2(copysign) CW_DOUBLE_2(fdim) CW_DOUBLE_2(fmod) CW_
                                                                                   double(y - x))] {
                                                                       return t * t * (3 - 2 * t);
                                                                     }())
+    // clang-format on
 
-                                                                    using ::metal::frexp,
+    using ::metal::frexp,
     ::metal::modf, ::metal::select, ::metal::sincos;
 inline double ldexp(double x, int exponent) { return __cw_math::ldexp(x, exponent); }
 inline double select(double x, float y, bool takes_y) { return takes_y ? y : x; }

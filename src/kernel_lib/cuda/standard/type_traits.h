@@ -71,45 +71,29 @@ __CW_CHANGE(underlying_type)
 #define __CW_IS(name) __CW_IS_AS(name, __is_##name(Type))
 #define __CW_RELATION(name) \
   __CW_VALUE(is_##name, bool, (class One, class Other), (One, Other), __is_##name(One, Other))
-__CW_IS(abstract)
-__CW_IS(aggregate)
-__CW_IS(arithmetic)
-__CW_IS(array)
-__CW_IS(class) __CW_IS(compound) __CW_IS(const) __CW_IS(destructible) __CW_IS(empty) __CW_IS(enum)
-    __CW_IS(final) __CW_IS(floating_point) __CW_IS(function) __CW_IS(fundamental) __CW_IS(integral)
-        __CW_IS(lvalue_reference) __CW_IS(member_pointer) __CW_IS(object) __CW_IS(pod) __CW_IS(
-            pointer) __CW_IS(polymorphic) __CW_IS(reference) __CW_IS(rvalue_reference)
-            __CW_IS(scalar) __CW_IS(signed) __CW_IS(standard_layout) __CW_IS(trivial) __CW_IS(
-                trivially_copyable) __CW_IS(trivially_destructible) __CW_IS(union) __CW_IS(unsigned)
-                __CW_IS(void) __CW_IS(volatile) __CW_IS_AS(null_pointer,
-                                                           __is_same(__remove_cv(Type), nullptr_t))
-                    __CW_IS_AS(default_constructible, __is_constructible(Type))
-                        __CW_IS_AS(copy_constructible, __is_constructible(Type, const Type&))
-                            __CW_IS_AS(move_constructible, __is_constructible(Type, Type&&))
-                                __CW_IS_AS(copy_assignable, __is_assignable(Type&, const Type&))
-                                    __CW_RELATION(assignable) __CW_RELATION(base_of)
-                                        __CW_RELATION(convertible) __CW_RELATION(same)
-                                            __CW_VALUE(is_constructible, bool, (class... Types),
-                                                       (Types...), __is_constructible(Types...))
-                                                __CW_VALUE(conjunction, bool, (class... Tests),
-                                                           (Tests...), (bool(Tests::value) && ...))
-                                                    __CW_VALUE(disjunction, bool, (class... Tests),
-                                                               (Tests...),
-                                                               (bool(Tests::value) || ...))
-                                                        __CW_VALUE(negation, bool, (class Test),
-                                                                   (Test), !Test::value)
-                                                            __CW_VALUE(alignment_of, size_t,
-                                                                       (class Type), (Type),
-                                                                       alignof(Type))
-                                                                __CW_VALUE(rank, size_t,
-                                                                           (class Type), (Type),
-                                                                           __array_rank(Type))
-                                                                    __CW_VALUE(extent, size_t,
-                                                                               (class Type,
-                                                                                unsigned axis = 0),
-                                                                               (Type, axis),
-                                                                               __array_extent(Type,
-                                                                                              axis))
+// clang-format off
+__CW_IS(abstract) __CW_IS(aggregate) __CW_IS(arithmetic) __CW_IS(array) __CW_IS(class)
+__CW_IS(compound) __CW_IS(const) __CW_IS(destructible) __CW_IS(empty) __CW_IS(enum) __CW_IS(final)
+__CW_IS(floating_point) __CW_IS(function) __CW_IS(fundamental) __CW_IS(integral)
+__CW_IS(lvalue_reference) __CW_IS(member_pointer) __CW_IS(object) __CW_IS(pod) __CW_IS(pointer)
+__CW_IS(polymorphic) __CW_IS(reference) __CW_IS(rvalue_reference) __CW_IS(scalar) __CW_IS(signed)
+__CW_IS(standard_layout) __CW_IS(trivial) __CW_IS(trivially_copyable)
+__CW_IS(trivially_destructible) __CW_IS(union) __CW_IS(unsigned) __CW_IS(void) __CW_IS(volatile)
+__CW_IS_AS(null_pointer, __is_same(__remove_cv(Type), nullptr_t))
+__CW_IS_AS(default_constructible, __is_constructible(Type))
+__CW_IS_AS(copy_constructible, __is_constructible(Type, const Type&))
+__CW_IS_AS(move_constructible, __is_constructible(Type, Type&&))
+__CW_IS_AS(copy_assignable, __is_assignable(Type&, const Type&))
+__CW_RELATION(assignable) __CW_RELATION(base_of) __CW_RELATION(convertible) __CW_RELATION(same)
+__CW_VALUE(is_constructible, bool, (class... Types), (Types...), __is_constructible(Types...))
+__CW_VALUE(conjunction, bool, (class... Tests), (Tests...), (bool(Tests::value) && ...))
+__CW_VALUE(disjunction, bool, (class... Tests), (Tests...), (bool(Tests::value) || ...))
+__CW_VALUE(negation, bool, (class Test), (Test), !Test::value)
+__CW_VALUE(alignment_of, size_t, (class Type), (Type), alignof(Type))
+__CW_VALUE(rank, size_t, (class Type), (Type), __array_rank(Type))
+__CW_VALUE(extent, size_t, (class Type, unsigned axis = 0), (Type, axis), __array_extent(Type, axis))
+// clang-format on
+
 #undef __CW_RELATION
 #undef __CW_IS
 #undef __CW_IS_AS
@@ -118,8 +102,8 @@ __CW_IS(class) __CW_IS(compound) __CW_IS(const) __CW_IS(destructible) __CW_IS(em
 #undef __CW_CHANGE
 #undef __CW_CHANGE_AS
 
-                                                                        template <class... Types>
-                                                                        struct common_type {
+                                                                template <class... Types>
+                                                                struct common_type {
 };
 template <class Only>
 struct common_type<Only> : decay<Only> {};

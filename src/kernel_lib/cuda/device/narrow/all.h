@@ -23,7 +23,9 @@ inline __Pair atomicAdd(__Pair* sum, __Pair term) {
   return {atomicAdd(&sum->x, term.x), atomicAdd(&sum->y, term.y)};
 }
 
-}  // namespace __CW_NAME(__cw_,)
+// clang-format off
+}  // namespace
+// clang-format on
 
 #undef __CW_NAME
 #undef __CW_TYPE
