@@ -25,11 +25,27 @@ struct Inbox {
   bool has_edge = false;  ///< Whether an edge has been written since it was emptied.
 };
 
-// An innermost loop that counts to a small constant needs no watching.
+// As in `for (; bits != 0; bits &= bits - 1)`.
+bool clears_a_bit_each_turn(const llvm::Loop& loop, const llvm::ICmpInst& test) {
+  using namespace llvm::PatternMatch;
+  Value* bits = nullptr;
+  Value* next = test.getOperand(0);
+  const auto cleared = m_c_And(m_Value(bits), m_Add(m_Deferred(bits), m_AllOnes()));
+  if (!test.isEquality() || !match(test.getOperand(1), m_Zero()) || !match(next, cleared))
+    return false;
+  const auto* phi = llvm::dyn_cast<llvm::PHINode>(bits);
+  const unsigned if_zero = test.getPredicate() == llvm::CmpInst::ICMP_EQ ? 0 : 1;
+  return phi && phi->getParent() == loop.getHeader() &&
+         phi->getIncomingValueForBlock(loop.getLoopLatch()) == next &&
+         !loop.contains(loop.getLoopLatch()->getTerminator()->getSuccessor(if_zero));
+}
+
+// An innermost loop that counts to a small constant, or through a mask, needs no watching.
 bool is_short(const llvm::Loop& loop) {
   using namespace llvm::PatternMatch;
   constexpr std::uint64_t max_turns = 1 << 12;
   const llvm::ICmpInst* test = loop.isInnermost() ? loop.getLatchCmpInst() : nullptr;
+  if (test && clears_a_bit_each_turn(loop, *test)) return true;
   const llvm::PHINode* counter = test ? loop.getCanonicalInductionVariable() : nullptr;
   std::uint64_t bound = 0;
   if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_turns ||

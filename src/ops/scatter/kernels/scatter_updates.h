@@ -104,9 +104,9 @@ struct Updates {
   void make_pair(uint warp) const {
     ulong lanes = ring.masks[warp] | ulong(ring.masks[warp + 1]) << warp_lanes;
     if (WIDTH == 1 && lanes == ~0ul) {
-      for (uint eighth = warp * 4; eighth != warp * 4 + 8; ++eighth) {
+      for (uint eighth = 0; eighth < 8; ++eighth) {
         // The remainder changes nothing, but shows that no guard is needed.
-        for (uint k = 0; k < 8; ++k) make_at(eighth * 8 % ring_lanes + k);
+        for (uint k = 0; k < 8; ++k) make_at((warp * 4 + eighth) * 8 % ring_lanes + k);
       }
     } else {
       for (; lanes != 0; lanes &= lanes - 1) make_at(place_of(warp, lanes));
