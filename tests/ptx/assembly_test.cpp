@@ -52,12 +52,13 @@ ptx::Variant variant_in_turn(const LoweredKernel& kernel, std::size_t turn, std:
   return variant;
 }
 
-// Empty for a kernel that is refused by name.
+// Empty for a kernel that is refused: by name, or for its parameters' size when it is loaded.
 std::string ptx_of(const LoweredKernel& kernel, const ptx::Variant& variant) {
   try {
-    std::string text = crosswarp_compiler()->ptx_image(kernel, variant).text;
-    const simulator::Module is_known_to_the_interpreter(text);
-    return text;
+    const ptx::Image image = crosswarp_compiler()->ptx_image(kernel, variant);
+    if (image.parameter_bytes > ptx::max_parameter_bytes) return "";
+    const simulator::Module is_known_to_the_interpreter(image.text);
+    return image.text;
   } catch (const std::exception& error) {
     EXPECT_THAT(error.what(), testing::HasSubstr("is not supported on NVIDIA cards"))
         << kernel.signature.name << " at " << kernel.signature.location;

@@ -64,7 +64,7 @@ struct ChildLaunch {
 RecordLayout record_layout(const LoweredKernel& root, const MessageSite* site);
 
 inline const LoweredKernel& member_of(const LoweredKernel& root, std::size_t member) {
-  return member == 0 ? root : root.descendants.at(member - 1);
+  return *(member == 0 ? &root : &root.descendants.at(member - 1));
 }
 
 }  // namespace crosswarp

@@ -124,7 +124,7 @@ ChildLaunch& Mailbox::new_record(const ChildLaunch& sender, const MessageSite& s
   std::byte* place = memory_.take(layout.bytes, layout.alignment);
   if (!place) {
     const std::size_t added = memory_.grow(layout.bytes + layout.alignment);
-    if ((tree_.pending_bytes_ += added) > max_pending_launch_bytes) {
+    if (tree_.pending_bytes_.fetch_add(added) + added > max_pending_launch_bytes) {
       refuse(sender, site,
              "launched '{}' beyond the limit of {} MiB of pending launches, at {} bytes each\n"
              "  hint: launch fewer and larger children",
