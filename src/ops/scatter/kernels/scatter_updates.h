@@ -84,7 +84,7 @@ struct Updates {
     for (; PREFETCHES && distant != 0; distant &= distant - 1) {
       prefetch(target.row_at(ring.offsets[place_of(warp, distant)]));
     }
-    if (target.needs_this_lane()) make_pair((warp - waiting_warps) % ring_warps & ~1u);
+    if (target.needs_this_lane()) make_pair(warp - waiting_warps);
     sync_lanes();
   }
 
@@ -102,11 +102,13 @@ struct Updates {
   void make_at(uint place) const { target.update(ring.offsets[place], ring.items[place]); }
 
   void make_pair(uint warp) const {
-    ulong lanes = ring.masks[warp] | ulong(ring.masks[warp + 1]) << warp_lanes;
+    ulong lanes =
+        ring.masks[warp % ring_warps] | ulong(ring.masks[warp % ring_warps | 1]) << warp_lanes;
     if (WIDTH == 1 && lanes == ~0ul) {
-      for (uint eighth = 0; eighth < 8; ++eighth) {
-        // The remainder changes nothing, but shows that no guard is needed.
-        for (uint k = 0; k < 8; ++k) make_at((warp * 4 + eighth) * 8 % ring_lanes + k);
+      // Counted in this way, the places are seen to be within the ring, and need no guards.
+      for (uint eighths = 0xFF; eighths != 0; eighths &= eighths - 1) {
+        const uint first = (warp * warp_lanes + ctz(eighths) * 8) % ring_lanes;
+        for (uint k = 0; k < 8; ++k) make_at(first + k);
       }
     } else {
       for (; lanes != 0; lanes &= lanes - 1) make_at(place_of(warp, lanes));
