@@ -36,15 +36,6 @@ State state_at(Elements elements, Offsets at) {
   return Reducer::of(convert<Accumulator>(convert<Seen>(elements(at))), at[position_track]);
 }
 
-/// The state of the elements `run(first)`, `run(first + step)` and so on.
-template <class Run>
-State whole_block(Run run, Index first, Index step) {
-  State block = run(first);
-#pragma unroll
-  for (int k = 1; k < block_length; ++k) block = Run::append(block, run(first + k * step));
-  return block;
-}
-
 struct OfElements {
   static State append(State a, State b) { return Reducer::append(a, b); }
 };

@@ -15,6 +15,15 @@ struct Column : OfElements {
   constant ReducePlan& plan;
 };
 
+/// The state of the elements `run(first)`, `run(first + step)` and so on.
+template <class Run>
+State whole_block(Run run, Index first, Index step) {
+  State block = run(first);
+#pragma unroll
+  for (int k = 1; k < block_length; ++k) block = Run::append(block, run(first + k * step));
+  return block;
+}
+
 template <class Run>
 State block_of(Run run, Index first, Index step, Index length) {
   if (length == block_length) return whole_block(run, first, step);

@@ -13,10 +13,19 @@ struct Row : OfElements {
 
 template <class Run>
 State add_run(State total, Run run, Index first, Index end, Index lane) {
-  constexpr int span = block_length * lanes;
-  for (; first + span <= end; first += span) {
-    total = Reducer::merge(total, whole_block(run, first + lane, lanes));
+  // A core reads faster from several places at once, so a block takes a piece of each quarter.
+  constexpr int streams = 4;
+  constexpr int piece = block_length / streams;
+  const Index stream_length = (end - first) / (block_length * lanes) * (piece * lanes);
+  for (Index at = first; at < first + stream_length; at += piece * lanes) {
+    State block = run(at + lane);
+#pragma unroll
+    for (int k = 1; k < block_length; ++k) {
+      block = Run::append(block, run(at + k / piece * stream_length + k % piece * lanes + lane));
+    }
+    total = Reducer::merge(total, block);
   }
+  first += streams * stream_length;
   if (first == end) return total;
   State rest = Reducer::identity();
   for (; first < end; first += lanes) {
