@@ -119,6 +119,7 @@ void launch_for_json(const Kernel& kernel, const LaunchValues& values, LaunchOpt
 // Runs the kernel unheard, and undoes what it wrote, so that the next launch finds its code ready.
 void warm_up(const Kernel& kernel, LaunchValues& values, LaunchOptions options) {
   std::vector<std::pair<Array, Array>> saved;
+  saved.reserve(values.by_name.size());
   for (auto& entry : values.by_name)
     saved.emplace_back(entry.second.memory(), entry.second.memory().copy());
   options.print = [](std::string_view) {};

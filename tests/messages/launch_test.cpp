@@ -27,7 +27,10 @@ TEST(NestedLaunch, ChildrenSeeTheirParentsWritesAndTheirOwnArguments) {
     })");
   const Array out = Array::zeros({12, 5}, Dtype::float32);
   parent({Array::zeros({5}, Dtype::float32), out}, {.groups = 1, .group_size = 5});
-  for (int i = 0; i < 60; ++i) EXPECT_EQ(values_of(out)[i], 0.5F * (i % 5) + 100 + i / 5) << i;
+  for (int i = 0; i < 60; ++i) {
+    const int thread = i / 5;
+    EXPECT_EQ(values_of(out)[i], 0.5F * (i % 5) + 100 + thread) << i;
+  }
 }
 
 // Each launch appends its label to a log when it runs, and has a child that appends the label + 1.

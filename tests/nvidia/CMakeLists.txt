@@ -6,7 +6,7 @@ add_library(crosswarp_stand_in SHARED
   stand_in/contexts.cpp stand_in/kernels.cpp stand_in/machine.cpp stand_in/memory.cpp)
 target_include_directories(crosswarp_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ..)
 target_link_libraries(crosswarp_stand_in PRIVATE crosswarp_ptx_simulator Threads::Threads)
-set_target_properties(crosswarp_stand_in PROPERTIES UNITY_BUILD ON
+set_target_properties(crosswarp_stand_in PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_in_folder})
 
 # These hold on any card.

@@ -17,6 +17,10 @@ namespace {
 
 constexpr std::size_t batch = 32;
 
+bool succeeds(const std::string& command) {
+  return std::system(command.c_str()) == 0;  // NOLINT(bugprone-command-processor)
+}
+
 std::vector<LoweredKernel> cached_kernels() {
   std::map<std::string, LoweredKernel> by_code;
   const auto add = [&](const LoweredKernel& root) {
@@ -36,6 +40,7 @@ std::vector<LoweredKernel> cached_kernels() {
     }
   }
   std::vector<LoweredKernel> kernels;
+  kernels.reserve(by_code.size());
   for (auto& [code, kernel] : by_code) kernels.push_back(std::move(kernel));
   return kernels;
 }
@@ -84,12 +89,11 @@ void assemble(const std::vector<LoweredKernel>& kernels, std::size_t first, std:
     legend +=
         fmt::format("{}.ptx: {} at {}\n", turn, kernel.signature.name, kernel.signature.location);
   }
-  EXPECT_TRUE(legend.empty() || std::system(command.c_str()) == 0)
-      << read_file(folder.path() / "log") << legend;
+  EXPECT_TRUE(legend.empty() || succeeds(command)) << read_file(folder.path() / "log") << legend;
 }
 
 TEST(Assembler, AcceptsEveryKernelOfTheOtherTests) {
-  if (std::system("ptxas --version >/dev/null 2>&1") != 0) GTEST_SKIP() << "ptxas is not installed";
+  if (!succeeds("ptxas --version >/dev/null 2>&1")) GTEST_SKIP() << "ptxas is not installed";
   const std::vector<LoweredKernel> kernels = cached_kernels();
   ASSERT_FALSE(kernels.empty()) << "run the other tests first, with the same CROSSWARP_CACHE_DIR";
   fmt::print("Assembling {} kernels\n", kernels.size());

@@ -44,8 +44,9 @@ struct Sum {
     } else if (match(value, m_AddLike(m_Value(left), m_Value(right))) && ++expanded < 16) {
       add(left, factor);
       add(right, factor);
-    } else if ((terms[value] += factor) == 0) {
-      terms.erase(value);
+    } else {
+      terms[value] += factor;
+      if (terms[value] == 0) terms.erase(value);
     }
   }
 

@@ -13,7 +13,6 @@ namespace crosswarp::ptx {
 namespace {
 
 using ir::Intrinsic;
-using ir::WarpOp;
 using llvm::Value;
 namespace nv = llvm::Intrinsic;
 
