@@ -1,7 +1,6 @@
 #include "compiler/cpu/widen/widen.hpp"
 
-#include <llvm/IR/PatternMatch.h>
-
+#include "compiler/cpu/analysis/loop_facts.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
@@ -10,7 +9,6 @@
 #include "compiler/cpu/widen/versions.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
 #include "compiler/ir/memory_objects.hpp"
-#include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -24,51 +22,6 @@ struct Inbox {
   llvm::SmallVector<llvm::SmallVector<llvm::AllocaInst*, 1>> phis;
   bool has_edge = false;  ///< Whether an edge has been written since it was emptied.
 };
-
-// As in `for (; bits != 0; bits &= bits - 1)`.
-bool clears_a_bit_each_turn(const llvm::Loop& loop, const llvm::ICmpInst& test) {
-  using namespace llvm::PatternMatch;
-  Value* bits = nullptr;
-  Value* next = test.getOperand(0);
-  const auto cleared = m_c_And(m_Value(bits), m_Add(m_Deferred(bits), m_AllOnes()));
-  if (!test.isEquality() || !match(test.getOperand(1), m_Zero()) || !match(next, cleared))
-    return false;
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(bits);
-  const unsigned if_zero = test.getPredicate() == llvm::CmpInst::ICMP_EQ ? 0 : 1;
-  return phi && phi->getParent() == loop.getHeader() &&
-         phi->getIncomingValueForBlock(loop.getLoopLatch()) == next &&
-         !loop.contains(loop.getLoopLatch()->getTerminator()->getSuccessor(if_zero));
-}
-
-// An innermost loop that counts to a small constant, or through a mask, needs no watching.
-bool is_short(const llvm::Loop& loop) {
-  using namespace llvm::PatternMatch;
-  constexpr std::uint64_t max_turns = 1 << 12;
-  const llvm::ICmpInst* test = loop.isInnermost() ? loop.getLatchCmpInst() : nullptr;
-  if (test && clears_a_bit_each_turn(loop, *test)) return true;
-  const llvm::PHINode* counter = test ? loop.getCanonicalInductionVariable() : nullptr;
-  std::uint64_t bound = 0;
-  if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_turns ||
-      !match(test->getOperand(0),
-             m_CombineOr(m_Specific(counter), m_Add(m_Specific(counter), m_One())))) {
-    return false;
-  }
-  const bool repeats_if_true =
-      loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
-  const auto repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
-  return llvm::ICmpInst::isLT(repeats) || (repeats == llvm::CmpInst::ICMP_NE && bound > 0);
-}
-
-std::string location_of(const llvm::Loop& loop) {
-  const llvm::Instruction* end = loop.getLoopLatch()->getTerminator();
-  for (const llvm::BasicBlock* block : loop.blocks()) {
-    for (const llvm::Instruction& each : *block) {
-      const bool has_line = end->getDebugLoc() && end->getDebugLoc().getLine() != 0;
-      if (!has_line) end = &each;
-    }
-  }
-  return ir::location_of(*end);
-}
 
 class Widener {
  public:

@@ -102,8 +102,8 @@ struct Updates {
   void make_at(uint place) const { target.update(ring.offsets[place], ring.items[place]); }
 
   void make_pair(uint warp) const {
-    ulong lanes =
-        ring.masks[warp % ring_warps] | ulong(ring.masks[warp % ring_warps | 1]) << warp_lanes;
+    ulong lanes = ring.masks[warp % ring_warps] | ulong(ring.masks[warp % ring_warps | 1])
+                                                      << warp_lanes;
     if (WIDTH == 1 && lanes == ~0ul) {
       // Counted in this way, the places are seen to be within the ring, and need no guards.
       for (uint eighths = 0xFF; eighths != 0; eighths &= eighths - 1) {
