@@ -47,12 +47,14 @@ TEST(NestedFailure, AChildsFaultGoesToTheHost) {
 }
 
 TEST(NestedFailure, WhatFollowsAFailedChildInItsStreamNeverRuns) {
-  const Kernel parent =
-      cuda_parent(R"(__global__ void child(int* y, int k) { assert(k != 1); y[k] = 1; }
-    __global__ void parent(int* y) { for (int k = 0; k < 3; ++k) child << <1, 1 >> > (y, k); })");
-  const Array y = Array::zeros({3}, Dtype::int32);
-  EXPECT_THAT([&] { parent({y}, one_thread); }, throws<KernelFault>("`k != 1`"));
-  EXPECT_THAT(values_of<int>(y), ElementsAre(1, 0, 0));
+  const Kernel parent = cuda_parent(R"(
+    __global__ void child(int k) { assert(k != 1); printf("%d\n", k); }
+    __global__ void parent() { for (int k = 0; k < 3; ++k) child << <1, 1 >> > (k); })");
+  std::string text;
+  LaunchOptions options = one_thread;
+  options.print = [&](std::string_view part) { text += part; };
+  EXPECT_THAT([&] { parent({}, options); }, throws<KernelFault>("`k != 1`"));
+  EXPECT_EQ(text, "0\n");
 }
 
 TEST(NestedFailure, ABadSizeIsTheThreadsLastErrorOrElseTheHosts) {
