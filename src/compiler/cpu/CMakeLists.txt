@@ -1,5 +1,5 @@
 add_library(crosswarp_cpu OBJECT
-  analysis/control_tree.cpp analysis/loop_facts.cpp
+  analysis/loop_facts.cpp
   analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp
   check/instrument.cpp check/reporter.cpp check/skipped_barriers.cpp check/spoilt_shuffles.cpp
   prepare/addresses.cpp prepare/far_indices.cpp prepare/locks.cpp

@@ -2,13 +2,13 @@
 
 #include <llvm/ADT/DenseMap.h>
 
-#include "compiler/cpu/analysis/control_tree.hpp"
+#include "compiler/ir/control_tree.hpp"
 #include "core/ptx_abi.hpp"
 
 namespace crosswarp::ptx {
 
-using cpu::Arrival;
-using cpu::Region;
+using ir::Arrival;
+using ir::Region;
 
 enum class Scope : std::uint8_t { warp, block };
 
@@ -33,7 +33,7 @@ class Divergence {
   Spread derive_from_low_bits(const llvm::Instruction& instruction) const;
   Spread of_thread_register(int axis) const;
 
-  cpu::ControlTree tree_;
+  ir::ControlTree tree_;
   std::array<std::uint32_t, 3> block_;
   Scope scope_;
   llvm::DenseMap<const llvm::Value*, Spread> spreads_;

@@ -2,10 +2,14 @@
 
 #include <llvm/ADT/DenseMap.h>
 
-#include "compiler/cpu/analysis/control_tree.hpp"
 #include "compiler/cpu/analysis/shape.hpp"
+#include "compiler/ir/control_tree.hpp"
 
 namespace crosswarp::cpu {
+
+using ir::Arrival;
+using ir::ControlTree;
+using ir::Region;
 
 // The shape of every value, and the divergence that follows from them. Needs LCSSA form.
 // A shape holds of the lanes that are active, so a stride survives inside a divergent loop.

@@ -7,7 +7,7 @@
 
 #include <deque>
 
-namespace crosswarp::cpu {
+namespace crosswarp::ir {
 
 /// Which of its parent's lanes reach a region.
 enum class Arrival : std::uint8_t { all, all_or_none, some };
@@ -47,4 +47,4 @@ class ControlTree {
   llvm::DenseMap<const llvm::BasicBlock*, Region*> by_block_;
 };
 
-}  // namespace crosswarp::cpu
+}  // namespace crosswarp::ir

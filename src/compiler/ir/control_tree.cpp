@@ -1,10 +1,10 @@
-#include "compiler/cpu/analysis/control_tree.hpp"
+#include "compiler/ir/control_tree.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
-namespace crosswarp::cpu {
+namespace crosswarp::ir {
 namespace {
 
 using Targets = llvm::SmallPtrSet<Region*, 4>;
@@ -104,4 +104,4 @@ void ControlTree::trace_divergence(llvm::function_ref<bool(const llvm::BasicBloc
   Tracer(by_block_, is_divergent).trace(regions_.front());
 }
 
-}  // namespace crosswarp::cpu
+}  // namespace crosswarp::ir
