@@ -152,5 +152,13 @@ TEST(MlxPrelude, HasMlxsHelpers) {
       (Floats{83, 83, 83, 80, 4, -INFINITY, 65504, -128, 0x1p-40F, 5, 2, 1}));
 }
 
+TEST(Vectors, AreComparedWithAScalarOnEitherSide) {
+  EXPECT_EQ(evaluate(R"(
+    uint2 u(in[0], in[1]); half3 h(in[0], in[1], in[2]); packed_float2 p(in[1], in[2]);
+    put(u == 0); put(u != 0u); put(1 == u); put(1u != u); put(u == uint2(0, 2));
+    put(h.zx == 2); put(h.xy != in[1]); put(p == 1.0f); put(bool2(u) == true);)"),
+            (Floats{1, 0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 1}));
+}
+
 }  // namespace
 }  // namespace crosswarp::test

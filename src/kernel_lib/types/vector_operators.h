@@ -50,6 +50,13 @@ namespace metal {
   friend constexpr packed_vec<T, N>& operator op## = (packed_vec<T, N> & a, __cw_like<T, N> b) { \
     return a = a op b;                                                                           \
   }
+// C++20 would otherwise prefer `scalar == vector` reversed, and then refuse its result's type.
+#define __CW_EQUALITY(op)                                                               \
+  __CW_BINARY(bool, op, __CW_APPLY_2)                                                   \
+  template <class T, int N>                                                             \
+  friend constexpr vec<bool, N> operator op(packed_vec<T, N> a, type_identity_t<T> b) { \
+    return a op packed_vec<T, N>(b);                                                    \
+  }
 #define __CW_STEP(op, assignment)                                       \
   template <class T, int N>                                             \
   friend constexpr packed_vec<T, N>& operator op(packed_vec<T, N>& a) { \
@@ -89,8 +96,8 @@ struct __cw_operators {
   __CW_SHIFT_BY_OTHER_TYPE(<<)
   __CW_ARITHMETIC(>>, __CW_APPLY_SHIFT)
   __CW_SHIFT_BY_OTHER_TYPE(>>)
-  __CW_BINARY(bool, ==, __CW_APPLY_2)
-  __CW_BINARY(bool, !=, __CW_APPLY_2)
+  __CW_EQUALITY(==)
+  __CW_EQUALITY(!=)
   __CW_BINARY(bool, <, __CW_APPLY_2)
   __CW_BINARY(bool, <=, __CW_APPLY_2)
   __CW_BINARY(bool, >, __CW_APPLY_2)
@@ -103,6 +110,7 @@ struct __cw_operators {
 
 #undef __CW_SHIFT_BY_OTHER_TYPE
 #undef __CW_STEP
+#undef __CW_EQUALITY
 #undef __CW_ARITHMETIC
 #undef __CW_BINARY
 #undef __CW_UNARY
