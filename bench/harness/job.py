@@ -28,6 +28,8 @@ class Output:
     share_may_differ: float = 0
     initial: float | None = None
     """What the kernel adds to. Left out, every bit is set, so an unwritten element shows."""
+    padding: slice | None = None
+    """Elements that hold no value, such as the fourth of each `float3`."""
 
     def before_launch(self) -> Array:
         if self.initial is not None:
@@ -41,6 +43,8 @@ class Output:
             right = np.abs(actual - expected) <= self.absolute + self.relative * np.abs(expected)
         else:
             right = actual == expected
+        if self.padding:
+            right[self.padding] = True
         wrong = np.flatnonzero(~right)
         if wrong.size > self.share_may_differ * expected.size:
             first = wrong[0]

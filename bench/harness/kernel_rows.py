@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 
 from bench.harness.contenders import (
     BY_HAND,
@@ -28,6 +29,9 @@ KERNELS = Table(
     [OURS, CUDA_TWIN, POCL, BY_HAND],
     [CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND],
 )
+STYLED = Table(
+    "styled", "Library-style kernel", [OURS, POCL, BY_HAND], [SPEED_OVER_POCL, TIME_OVER_HAND]
+)
 SCALING = Table("scaling", "Compute-bound kernel", [ONE_THREAD, TWO_THREADS], [TWO_OVER_ONE])
 
 TURN_SECONDS = 0.04
@@ -35,6 +39,13 @@ TURN_SECONDS = 0.04
 
 def kernel_row(name: str, title: str, make_job: Callable[[], Job]) -> Row:
     return _launch_row(name, title, KERNELS, make_job)
+
+
+def styled_row(
+    name: str, title: str, make_job: Callable[[], Job], has_opencl_twin: bool = True
+) -> Row:
+    row = _launch_row(name, title, STYLED, make_job)
+    return row if has_opencl_twin else replace(row, without=[POCL])
 
 
 def scaling_row(name: str, title: str, make_job: Callable[[], Job]) -> Row:

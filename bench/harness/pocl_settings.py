@@ -16,6 +16,7 @@ METHODS = ["loopvec", "cbs", "loops"]
 GROUP_SIZES: dict[int, list[Size]] = {
     1: [(32,), (256,), (1024,)],
     2: [(16, 16), (64, 4), (256, 1)],
+    3: [(8, 8, 4), (32, 4, 2), (256, 1, 1)],
 }
 TRIAL_SECONDS = 0.1
 RETRIED = 3

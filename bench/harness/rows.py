@@ -1,7 +1,7 @@
 """A row of the benchmark, and the interleaved timing that all rows share."""
 
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
@@ -50,6 +50,11 @@ class Row:
     """Sets a contender up and checks it. The stack is closed when the row is done."""
     make_job: Callable[[], Job] | None = None
     """If it times one launch of a kernel."""
+    without: Collection[Contender] = ()
+    """The table's contenders that have no version of this row."""
+
+    def has(self, ratio: Ratio) -> bool:
+        return ratio.numerator not in self.without and ratio.denominator not in self.without
 
 
 @dataclass
@@ -85,7 +90,7 @@ def measure(row: Row, session: Session, rounds: int) -> Result:
     entries: dict[Contender, Entry] = {}
     with ExitStack() as stack:
         for contender in row.table.contenders:
-            if contender.family not in session.families:
+            if contender.family not in session.families or contender in row.without:
                 continue
             if reason := session.why_missing(contender):
                 result.missing[contender] = reason

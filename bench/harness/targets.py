@@ -48,6 +48,16 @@ TARGETS = [
         geometric_mean,
         is_ceiling=True,
     ),
+    Target(
+        "Library-style kernels, time over hand C++, geometric mean",
+        "styled",
+        TIME_OVER_HAND,
+        2.5,
+        2.5,
+        geometric_mean,
+        is_ceiling=True,
+    ),
+    Target("Library-style kernels, speed over PoCL, worst row", "styled", SPEED_OVER_POCL, 1, 1),
     Target("CUDA twin over Metal, worst row", "kernels", CUDA_OVER_METAL, 1.1, 1.1, max, True),
     Target(
         "Child launches over their allowance, worst", "nested", TIME_OVER_ALLOWANCE, 1, 1, max, True
@@ -117,7 +127,7 @@ def judge(all_rows: Sequence[Row], results: Sequence[Result]) -> list[Verdict]:
     """A verdict on each target that one of the results bears on."""
     verdicts = []
     for target in TARGETS:
-        names = {row.name for row in select_rows(all_rows, target.rows)}
+        names = {row.name for row in select_rows(all_rows, target.rows) if row.has(target.ratio)}
         ratios = [result.ratio(target.ratio) for result in results if result.row.name in names]
         measured = [ratio for ratio in ratios if ratio is not None]
         if ratios:
