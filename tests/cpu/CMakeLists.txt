@@ -1,7 +1,5 @@
 crosswarp_test(cpu
   addressing_test.cpp arithmetic_test.cpp code_shape_test.cpp cooperation_test.cpp
   guards_test.cpp positions_test.cpp refusal_test.cpp scattered_access_test.cpp)
-crosswarp_test(random_kernels
-  random/expressions.cpp random/statements.cpp random/random_kernels_test.cpp)
 crosswarp_conformance(cpu)
-crosswarp_conformance(random_kernels)
+add_subdirectory(random)

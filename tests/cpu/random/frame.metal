@@ -1,44 +1,52 @@
-// The fixed part of every random kernel. The test defines the sizes and BODY's text.
+// What frame.inc needs, in Metal.
 #include <metal_stdlib>
 using namespace metal;
 
-#define BARRIER threadgroup_barrier(mem_flags::mem_threadgroup)
-#define SLOT(n) output[SLOTS_ARE_ROWS ? (n) * threads + id : id * OUTPUT_SLOTS + (n)]
+#define FUNCTION
+#define DEVICE device
+#define GROUP threadgroup
+#define THREAD thread
+#define SHARED_ARRAY threadgroup
+#define SHIFT(count) (count)
+#define BARRIER threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)
+#define WARP_BARRIER simdgroup_barrier(mem_flags::mem_threadgroup)
+#define KERNEL(...)                                                                      \
+  kernel void random_kernel(                                                             \
+      __VA_ARGS__, constant uint& parameter, constant uint& input_words,                 \
+      constant uint& other_words, uint3 global [[thread_position_in_grid]],              \
+      uint3 total [[threads_per_grid]], uint3 local [[thread_position_in_threadgroup]],  \
+      uint3 size [[threads_per_threadgroup]], uint3 groups [[threadgroups_per_grid]],    \
+      uint3 group [[threadgroup_position_in_grid]], uint lane [[thread_index_in_simdgroup]], \
+      uint warp [[simdgroup_index_in_threadgroup]])
+#define POSITIONS
 
-template <uint count>
-uint read_run(device const uint* input, uint at) {
-  if (at >= INPUT_SIZE - count) return 0;
-  uint sum = 0;
-  for (uint k = 0; k < count; ++k) sum = sum * 3 + input[at + k];
-  return sum;
-}
+template <class T>
+using Atomic = atomic<T>;
 
-// Out of range, it relies on the guards for a zero, where the device has them.
-uint read_byte(device const uint* input, uint at) {
-  if (!HAS_GUARDS && at / 4 >= INPUT_SIZE) return 0;
-  return ((device const uchar*)input)[at];
-}
+#define atomic_get(place) atomic_load_explicit(place, memory_order_relaxed)
+#define atomic_put(place, value) atomic_store_explicit(place, value, memory_order_relaxed)
+#define atomic_add(place, value) atomic_fetch_add_explicit(place, value, memory_order_relaxed)
+#define atomic_min(place, value) atomic_fetch_min_explicit(place, value, memory_order_relaxed)
+#define atomic_max(place, value) atomic_fetch_max_explicit(place, value, memory_order_relaxed)
+#define atomic_or(place, value) atomic_fetch_or_explicit(place, value, memory_order_relaxed)
+#define atomic_xor(place, value) atomic_fetch_xor_explicit(place, value, memory_order_relaxed)
+#define atomic_swap(place, expected, value)                                            \
+  atomic_compare_exchange_weak_explicit(place, &expected, value, memory_order_relaxed, \
+                                        memory_order_relaxed)
 
-kernel void random_kernel(device const uint* input, device uint* output, device atomic_uint* bins,
-                          constant uint& parameter, uint3 global [[thread_position_in_grid]],
-                          uint3 total [[threads_per_grid]],
-                          uint3 local [[thread_position_in_threadgroup]],
-                          uint3 size [[threads_per_threadgroup]],
-                          uint3 group [[threadgroup_position_in_grid]],
-                          uint lane [[thread_index_in_simdgroup]],
-                          uint warp [[simdgroup_index_in_threadgroup]]) {
-  const uint threads = total.x * total.y * total.z;
-  const uint id = (global.z * total.y + global.y) * total.x + global.x;
-  uint v0 = id, v1 = global.x, v2 = parameter, v3 = input[id], v4 = 0, v5 = 1;
-  uint own[PRIVATE_SIZE];
-  for (uint k = 0; k < PRIVATE_SIZE; ++k) own[k] = id + k;
-#if USES_GROUPS
-  const uint group_threads = size.x * size.y * size.z;
-  const uint index = (local.z * size.y + local.y) * size.x + local.x;
-  threadgroup uint shared[1024];
-  shared[index] = id;
+#define stir(quad, value) (quad + uint4(quad.w, value, quad.xy))
+
+#if USES_WARPS
+#define ballot(vote) uint(simd_vote::vote_t(simd_ballot(vote)))
+#define shuffle simd_shuffle
+#define shuffle_down simd_shuffle_down
+#define shuffle_up simd_shuffle_up
+#define shuffle_xor simd_shuffle_xor
+#define warp_sum(value, ...) simd_sum(value)
+#define warp_real_sum(value, ...) uint(simd_sum(float(value & 255u)))
+#define warp_min(value, ...) simd_min(value)
+#define warp_xor(value, ...) simd_xor(value)
+#define warp_prefix_sum(value, ...) simd_prefix_exclusive_sum(value)
+#define warp_any(value, ...) uint(simd_any((value & 1u) != 0))
+#define warp_first(value, ...) simd_broadcast_first(value)
 #endif
-  BODY
-  const uint variables[] = {v0, v1, v2, v3, v4, v5};
-  for (uint k = 0; k < 6; ++k) SLOT(OUTPUT_SLOTS - 6 + k) = variables[k];
-}

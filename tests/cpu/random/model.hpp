@@ -1,47 +1,52 @@
-// Random kernels. Each piece has its Metal text and, beside it, what that text means. The meaning
-// is plain C++ over a list of threads, and shares nothing with the compiler.
+// Random kernels. Each piece has its text and, beside it, what that text means. The meaning is
+// plain C++ over a list of threads, and shares nothing with the compiler. No kernel has a race.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
-#include <random>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "cpu/random/dice.hpp"
+#include "cpu/random/elements.hpp"
+
 namespace crosswarp::test {
 
-using Word = std::uint32_t;
-
 inline constexpr Word variable_count = 6;
-inline constexpr Word private_size = 24;
-inline constexpr Word input_size = 1 << 15;
-inline constexpr Word output_slots = 16;  ///< For each thread. The last ones get its variables.
+inline constexpr Word own_words = 24;
+inline constexpr Word spare_words = 12;
+inline constexpr Word tile_words = 96;
 inline constexpr Word bin_count = 37;
+inline constexpr Word ticket_count = 5;
 inline constexpr Word max_depth = 4;
 
+/// The members have the names that they have in frame.inc.
 struct Thread {
-  std::array<Word, 3> local{};
-  std::array<Word, 3> group{};
-  Word global_x = 0;
+  std::array<Word, 3> local{}, group{}, global{}, size{};
   Word id = 0;     ///< Unique in the launch.
   Word index = 0;  ///< Unique in the group.
   std::array<Word, variable_count> variables{};
   std::array<Word, max_depth> counters{};
-  std::array<Word, private_size> array{};
+  std::array<Word, own_words> own{};
+  std::array<Word, spare_words> spare{};
+  std::uint64_t wide = 0;
+  std::uint16_t narrow = 0;
+  float real = 0;
+  std::array<Word, 4> quad{};
+  std::span<const Word> cursor;  ///< Up to its array's end.
 };
 
 struct Memory {
   Word parameter = 0;
   Word threads = 0;
   Word group_threads = 0;
-  bool slots_are_rows = false;  ///< Whether a slot's threads are neighbours, or a thread's slots.
-  std::vector<Word> input, output, bins, shared;
-
-  Word& slot(const Thread& thread, Word index) {
-    return output[slots_are_rows ? index * threads + thread.id : thread.id * output_slots + index];
-  }
+  Word group_number = 0;
+  std::vector<Word> input, other, results, bins, tickets, tile, counts;
+  std::array<Bytes, 2> owned;
+  Bytes streamed, shared;
+  bool wrote_out_of_range = false;
 };
 
 using Threads = std::vector<Thread*>;
@@ -61,38 +66,96 @@ struct Statement {
   std::function<void(Flow&, Memory&)> run;
 };
 
-class Dice {
- public:
-  explicit Dice(Word seed) : engine_(seed) {}
+/// How the elements of a buffer are dealt to the threads, `slots` to each.
+struct Ownership {
+  enum class Order : std::uint8_t { rows, chunks, reversed, swapped_pairs };
 
-  Word word() { return static_cast<Word>(engine_()); }
-  Word below(Word limit) { return word() % limit; }
-  bool one_in(Word chances) { return below(chances) == 0; }
+  const Element* element = nullptr;
+  Order order = Order::rows;
+  Word slots = 1;
+  bool slots_are_constant = true;
+  Word missing = 0;  ///< Elements that the buffer lacks at its end. Then it is only written.
+};
 
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(static_cast<Word>(choices.size()))];
-  }
+/// How a loop deals a long buffer's elements to the threads.
+enum class Streaming : std::uint8_t { grid_stride, chunk_for_each_thread, row_for_each_group };
 
- private:
-  std::mt19937 engine_;
+enum class Accumulation : std::uint8_t { add, min, signed_max, bit_or, bit_xor, real_add, swap };
+
+/// What holds for a whole kernel.
+struct Plan {
+  bool is_cuda = false;
+  bool uses_groups = false;
+  bool uses_warps = false;
+  bool strays = false;  ///< Some accesses are out of range.
+  Word parameter = 0;
+  std::array<const Element*, 2> elements{};  ///< For reads.
+  std::array<Ownership, 2> owned{};
+  Streaming streaming = Streaming::grid_stride;
+  const Element* streamed = nullptr;
+  Word stream_size = 0;
+  Word chunk = 0;  ///< For each thread, or each group.
+  bool chunk_is_constant = true;
+  const Element* shared = nullptr;
+  Word shared_stride = 1;
+  Accumulation accumulation = Accumulation::add;
+  std::array<Word, 16> weights{};  ///< Most kernels do without most kinds of statement.
 };
 
 /// What a piece of code may use, given where it is.
 struct Scope {
-  bool uses_groups = false;
-  bool uses_warps = false;
+  const Plan* plan = nullptr;
   Word depth = 0;
   Word loops = 0;
   Word uniform_loops = 0;  ///< The outermost loops, whose counters the whole group shares.
   bool is_uniform = true;  ///< The whole group is here, except for threads that have returned.
   bool may_break = false;
+  bool is_streaming = false;
 };
 
+struct Operator {
+  const char* format;
+  Word (*apply)(Word, Word);
+};
+
+// expressions.cpp
+Expression combine(const Operator& op, const Expression& a, const Expression& b);
+Expression constant(Word value);
+Expression counter(Word loop);
+Expression thread_id();
+/// `value`, in words that the compiler cannot fold.
+Expression opaque(Word value, const Plan& plan);
+Expression remainder(const Expression& a, const Expression& b);
+Expression random_position(Dice& dice, const Scope& scope);
 Expression random_value(Dice& dice, const Scope& scope, Word depth);
 Expression random_condition(Dice& dice, const Scope& scope, Word depth);
 /// The same for every thread of a group.
 Expression random_uniform(Dice& dice, const Scope& scope);
+
+// reads.cpp
+Expression random_read(Dice& dice, const Scope& scope, Word depth);
+
+// writes.cpp
+Statement assignment(Dice& dice, const Scope& scope);
+Statement typed_assignment(Dice& dice, const Scope& scope);
+Statement private_write(Dice& dice, const Scope& scope);
+Statement cursor_move(Dice& dice, const Scope& scope);
+Statement owned_access(Dice& dice, const Scope& scope);
+Statement streamed_access(Dice& dice, const Scope& scope, Word loop);
+Statement neighbour_read(Dice& dice, const Scope& scope);
+Statement device_atomic(Dice& dice, const Scope& scope);
+
+// cooperation.cpp
+Statement warp_statement(Dice& dice, const Scope& scope);
+Statement group_atomic(Dice& dice, const Scope& scope);
+Statement exchange(Dice& dice, const Scope& scope);
+Statement group_collective(Dice& dice, const Scope& scope);
+
+// statements.cpp
+Statement sequence(const Statement& a, const Statement& b);
+Statement for_each_thread(std::string text, const std::function<void(Thread&, Memory&)>& action);
+/// Leaves active the threads for which `test` is not zero, and returns the rest.
+Threads keep(Flow& flow, const Memory& memory, const Expression& test);
 Statement random_block(Dice& dice, const Scope& scope, Word statements);
 
 }  // namespace crosswarp::test
