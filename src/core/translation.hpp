@@ -1,24 +1,25 @@
-// The contract between the CUDA translator and the runtime that launches its code on Metal.
+// What the CUDA translator takes and gives.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "core/messages.hpp"
-
 namespace crosswarp {
 
-/// A CUDA kernel and those that it can launch, as one Metal source that passes strict mode.
-///
-/// A function's buffers are the parameters of its kernel's `Signature`, in order, without those of
-/// kind `group_memory`; a function may leave out one that it does not use. Dynamic shared memory is
-/// `[[threadgroup(0)]]`. If there are `sites`, two more buffers follow: a `ptx::Outbox` of less
-/// than 2^31 words, and the `uint` tag that goes into each message. Groups must be whole.
-struct TranslatedFamily {
-  std::string source;
-  std::vector<std::string> functions;  ///< The root's, then one for each of its `descendants`.
-  std::vector<MessageSite> sites{};    ///< For all of them, in place of each kernel's own.
+struct TranslationRequest {
+  std::vector<std::string> kernels{};  ///< As `Compiler::lower` takes them. Empty for all.
+  bool narrow_double = false;
+  /// For our own Metal front end, and not for a person: it may print, fail and launch as our Metal
+  /// can, every variable that the host can reach is a buffer, and lines keep their numbers.
+  bool for_device = false;
+};
+
+struct Translation {
+  std::string text;
+  std::vector<std::string> functions;  ///< Each kernel's name in the text.
+  /// The first kernel's parameters are its caller's, then these of its `Signature::variables`, and
+  /// then dynamic shared memory if it has any.
+  std::vector<std::string> variables;
 };
 
 }  // namespace crosswarp
