@@ -9,6 +9,7 @@
 #include "cli/source.hpp"
 #include "crosswarp/cache.hpp"
 #include "crosswarp/device.hpp"
+#include "crosswarp/slow_spots.hpp"
 
 namespace crosswarp::cli {
 namespace {
@@ -93,6 +94,56 @@ std::string to_text(const KernelInfo& info) {
                     occupancy.groups_per_unit);
 }
 
+struct KernelReport {
+  KernelInfo info;
+  Size3 group_size;
+  std::optional<std::vector<SlowSpot>> slow_spots{};
+  std::string why_unknown{};  ///< If there is no list of slow spots.
+};
+
+// A bundle's kernel is still described where the compiler is not installed.
+KernelReport report_on(const Kernel& kernel, const std::string& device,
+                       std::optional<Size3> group_size) {
+  KernelReport report{kernel.info(device), group_size.value_or(kernel.info("cpu").best_group_size)};
+  try {
+    report.slow_spots = slow_spots(kernel, report.group_size);
+  } catch (const CompileError& error) {
+    const std::string_view message = error.what();
+    report.why_unknown = message.substr(0, message.find('\n'));
+  }
+  return report;
+}
+
+Json to_json(const KernelReport& report) {
+  Json json = to_json(report.info);
+  Json& list = json["slow_spots"] = report.slow_spots ? Json::array() : Json();
+  if (!report.slow_spots) return json;
+  for (const SlowSpot& spot : *report.slow_spots) {
+    list.push_back({{"kind", spot.kind},
+                    {"location", spot.location},
+                    {"array", spot.array.empty() ? Json() : Json(spot.array)},
+                    {"message", spot.message},
+                    {"hint", spot.hint}});
+  }
+  return json;
+}
+
+std::string to_text(const KernelReport& report) {
+  std::string text = to_text(report.info);
+  if (!report.slow_spots)
+    return fmt::format("{}  slow on the CPU: unknown: {}\n", text, report.why_unknown);
+  const Size3 size = report.group_size;
+  text += fmt::format("  slow on the CPU, in groups of {},{},{}:{}\n", size.x, size.y, size.z,
+                      report.slow_spots->empty() ? " nothing" : "");
+  for (const SlowSpot& spot : *report.slow_spots) {
+    std::string kind = spot.kind;
+    std::ranges::replace(kind, '_', ' ');
+    text += fmt::format("    {}: {}: {}\n      hint: {}\n", spot.location, kind, spot.message,
+                        spot.hint);
+  }
+  return text;
+}
+
 Json to_json(const DeviceInfo& device) {
   return {{"name", device.name},
           {"model", device.model},
@@ -131,12 +182,12 @@ void print_all(const std::vector<Item>& items, bool as_json) {
 void info_command(const InfoOptions& options) {
   const Module module = load_source(options.source);
   const std::string device = chosen_device(options.device);
-  std::vector<KernelInfo> kernels;
+  std::vector<KernelReport> kernels;
   std::string failures;
   // One kernel that cannot be compiled does not hide the others.
   for (const std::string& name : chosen_kernels(module, options.source)) {
     try {
-      kernels.push_back(module[name].info(device));
+      kernels.push_back(report_on(module[name], device, {}));
     } catch (const CompileError& error) {
       failures += fmt::format("{}{}", failures.empty() ? "" : "\n", error.what());
     }

@@ -27,7 +27,8 @@ add_custom_command(OUTPUT ${precompiled}
   COMMENT "Precompiling the Metal and CUDA headers")
 crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${precompiled})
 
-add_library(crosswarp_compiler SHARED compiler.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+add_library(crosswarp_compiler SHARED
+  compiler.cpp cpu/host_processor.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
   crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_front crosswarp_older_linux
   crosswarp_ptx)

@@ -34,6 +34,12 @@ class ContainedCompiler final : public Compiler {
                      [&] { return cpu::compile_listing(kernel, variant, format); });
   }
 
+  std::vector<SlowSpot> cpu_slow_spots(const LoweredKernel& kernel,
+                                       const cpu::Variant& variant) const override {
+    return contained(kernel.signature.location,
+                     [&] { return cpu::find_slow_spots(kernel, variant); });
+  }
+
   ptx::Image ptx_image(const LoweredKernel& kernel, const ptx::Variant& variant) const override {
     return contained(kernel.signature.location,
                      [&] { return ptx::compile_image(kernel, variant); });

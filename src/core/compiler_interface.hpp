@@ -8,6 +8,7 @@
 #include "core/ptx_abi.hpp"
 #include "core/source.hpp"
 #include "crosswarp/export.hpp"
+#include "crosswarp/slow_spots.hpp"
 
 namespace crosswarp {
 
@@ -21,6 +22,8 @@ class Compiler {
   virtual cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const = 0;
   virtual std::string cpu_listing(const LoweredKernel& kernel, const cpu::Variant& variant,
                                   CodeFormat format) const = 0;
+  virtual std::vector<SlowSpot> cpu_slow_spots(const LoweredKernel& kernel,
+                                               const cpu::Variant& variant) const = 0;
 
   virtual ptx::Image ptx_image(const LoweredKernel& kernel, const ptx::Variant& variant) const = 0;
   /// Its assembly is PTX.

@@ -8,6 +8,6 @@ add_library(crosswarp_cpu OBJECT
   widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/expectation.cpp
   widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/lanes.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/versions.cpp
   widen/warp_operations.cpp widen/widen.cpp
-  backend.cpp barriers.cpp driver.cpp hoist.cpp link.cpp target.cpp)
+  backend.cpp barriers.cpp driver.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp)
 target_link_libraries(crosswarp_cpu PUBLIC crosswarp_core crosswarp_llvm)
 target_precompile_headers(crosswarp_cpu REUSE_FROM crosswarp_ir)

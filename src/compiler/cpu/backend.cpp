@@ -16,6 +16,7 @@
 #include "compiler/cpu/prepare/narrow_floats.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
+#include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/target.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/widen.hpp"
@@ -83,6 +84,7 @@ class Pipeline {
     Widened widened = widen(prepare(source, kernel), plan_.width, unit, variant);
     fault_sites_ = std::move(widened.fault_sites);
     loop_locations_ = std::move(widened.loop_locations);
+    slow_spots_ = take_slow_spots(*module_, kernel.signature);
     llvm::Function& warp = *widened.warp;
     llvm::StripDebugInfo(*module_);
     plan_.group_bytes = place_arrays(warp, ir::group_space, Context::group_memory);
@@ -117,6 +119,8 @@ class Pipeline {
     llvm::raw_string_ostream(text) << *module_;
     return text;
   }
+
+  const std::vector<SlowSpot>& slow_spots() const { return slow_spots_; }
 
  private:
   // Everything that is easier to do to one thread's code.
@@ -166,6 +170,7 @@ class Pipeline {
   std::vector<FaultSite> fault_sites_;
   std::vector<std::string> loop_locations_;
   std::vector<CheckSite> check_sites_;
+  std::vector<SlowSpot> slow_spots_;
 };
 
 }  // namespace
@@ -177,6 +182,10 @@ Image compile_image(const LoweredKernel& kernel, const Variant& variant) {
 std::string compile_listing(const LoweredKernel& kernel, const Variant& variant,
                             CodeFormat format) {
   return Pipeline(kernel, variant).listing(format);
+}
+
+std::vector<SlowSpot> find_slow_spots(const LoweredKernel& kernel, const Variant& variant) {
+  return Pipeline(kernel, variant).slow_spots();
 }
 
 }  // namespace crosswarp::cpu

@@ -7,35 +7,18 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/SubtargetFeature.h>
 
+#include "compiler/cpu/processor.hpp"
 #include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
 namespace {
 
-struct Host {
-  llvm::Triple triple{llvm::sys::getProcessTriple()};
-  std::string cpu{llvm::sys::getHostCPUName()};
-  std::string features;
-  const llvm::Target* target = nullptr;
-
-  Host() {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    llvm::SubtargetFeatures list;
-    for (const auto& [name, present] : llvm::sys::getHostCPUFeatures()) {
-      list.AddFeature(name, present);
-    }
-    features = list.getString();
-    std::string error;
-    target = llvm::TargetRegistry::lookupTarget(triple, error);
-    if (!target) ir::internal_error(error);
-  }
-};
+const Processor& processor() {
+  static const Processor chosen = chosen_processor();
+  return chosen;
+}
 
 // LLVM reports a frame's size only as a warning, and would print errors and exit.
 struct Diagnostics : llvm::DiagnosticHandler {
@@ -83,10 +66,13 @@ MachineCode emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeG
 }  // namespace
 
 Target::Target() {
-  static const Host host;
-  machine_.reset(host.target->createTargetMachine(host.triple, host.cpu, host.features, {},
-                                                  llvm::Reloc::PIC_, llvm::CodeModel::Small,
-                                                  llvm::CodeGenOptLevel::Default));
+  const llvm::Triple triple(processor().triple);
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target) ir::internal_error(error);
+  machine_.reset(target->createTargetMachine(triple, processor().name, processor().features, {},
+                                             llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                             llvm::CodeGenOptLevel::Default));
 }
 
 Target::~Target() = default;
@@ -99,6 +85,7 @@ VectorUnit Target::adopt(llvm::Function& function) const {
   function.addFnAttr("prefer-vector-width", "512");
   function.addFnAttr("probe-stack", "inline-asm");
   function.addFnAttr("warn-stack-size", "0");
+  if (processor().vectors) return *processor().vectors;
 
   const llvm::TargetTransformInfo costs = machine_->getTargetTransformInfo(function);
   const unsigned bytes = std::max<unsigned>(

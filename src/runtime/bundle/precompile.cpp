@@ -9,6 +9,7 @@
 #include "runtime/cpu/kernel_code.hpp"
 #include "runtime/cpu/launch_plan.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/kernel_state.hpp"
 #include "runtime/platform/fork_safe_lock.hpp"
 #include "runtime/platform/processor.hpp"
 
@@ -85,6 +86,19 @@ std::vector<cpu::Variant> cpu_variants(const LoweredKernel& kernel, std::vector<
     add_once(variants, variant);
   }
   return variants;
+}
+
+Counts size_or_best(const Signature& signature, std::optional<Size3> group_size) {
+  const GroupLimits limits = cpu::limits_of(signature);
+  return checked_group_size(signature.name, "group_size", group_size.value_or(limits.best_size),
+                            limits);
+}
+
+cpu::Variant fast_cpu_variant(const KernelTraits& traits, const Counts& size) {
+  cpu::Variant variant = cpu::variant_for(traits, {size, size});
+  variant.constant_inputs = true;
+  variant.private_accumulators = !traits.accumulators.empty();
+  return variant;
 }
 
 ptx::Variant fast_ptx_variant(std::uint32_t architecture, const Counts& size) {
@@ -171,18 +185,25 @@ ReadyFamily precompile(const LoweredKernel& kernel, const Targets& targets,
 
 std::string listing(const LoweredKernel& kernel, std::string_view target,
                     std::optional<Size3> group_size, CodeFormat format) {
-  const GroupLimits limits = cpu::limits_of(kernel.signature);
-  const Counts size = checked_group_size(kernel.signature.name, "group_size",
-                                         group_size.value_or(limits.best_size), limits);
+  const Counts size = size_or_best(kernel.signature, group_size);
   const Compiling compiling;
   if (target != "cpu") {
     return compiler().ptx_listing(kernel, fast_ptx_variant(architecture_named(target), size),
                                   format);
   }
-  cpu::Variant variant = cpu::variant_for(kernel.traits, {size, size});
-  variant.constant_inputs = true;
-  variant.private_accumulators = !kernel.traits.accumulators.empty();
-  return compiler().cpu_listing(kernel, variant, format);
+  return compiler().cpu_listing(kernel, fast_cpu_variant(kernel.traits, size), format);
 }
 
 }  // namespace crosswarp::bundle
+
+namespace crosswarp {
+
+std::vector<SlowSpot> slow_spots(const Kernel& kernel, std::optional<Size3> group_size) {
+  const LoweredKernel& lowered = Kernel::State::of(kernel).lowered;
+  const Counts size = bundle::size_or_best(lowered.signature, group_size);
+  const bundle::Compiling compiling;
+  return compiler("finding a kernel's slow spots needs the compiler")
+      .cpu_slow_spots(lowered, bundle::fast_cpu_variant(lowered.traits, size));
+}
+
+}  // namespace crosswarp

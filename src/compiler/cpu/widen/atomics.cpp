@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "compiler/cpu/prepare/narrow_floats.hpp"
+#include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/widen/access_groups.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
@@ -128,6 +129,7 @@ class AtomicWidener {
   }
 
   Value* update(llvm::ArrayRef<Value*> operands) {
+    if (!is_plain()) note_locked_update(atomic_);
     if (is_bfloat()) {
       return update_bfloat(lanes_, llvm::cast<AtomicRMWInst>(atomic_), operands[0], operands[1],
                            is_plain());
@@ -144,6 +146,7 @@ class AtomicWidener {
   Address at(Value* offset) { return {lanes_.scalar(address_.root), offset, address_.constant}; }
 
   Values update_lane_by_lane() {
+    if (is_plain()) note_lane_by_lane(atomic_);
     Values inputs{lanes_.vector(has_one_root_ ? address_.offset : atomic_.getOperand(0))};
     for (Value* operand : llvm::drop_begin(atomic_.operands())) {
       inputs.push_back(lanes_.vector(operand));

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/expectation.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
@@ -176,6 +177,7 @@ class AccessWidener {
 
   // One test of a whole warp's addresses leaves a loop with no branches.
   Values gather_or_scatter(Value* offsets) {
+    note_lane_by_lane(first_);
     const std::int64_t field = group_.fields.front();
     Value* are_within =
         root_ && lanes_.is_full() && group_.fields.size() == 1

@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/analysis/loop_facts.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
+#include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/host_calls.hpp"
@@ -142,6 +143,7 @@ class Widener {
     const Inbox& inbox = inboxes_[&region];
     if (region.is_divergent_loop) {
       builder_.CreateStore(mask, inbox.mask);
+      note_divergent_loop(*region.loop, analysis_);
       emit_divergent_loop(region);
     } else {
       emit_loop(region, builder_.getTrue(), mask, [&] { return read(inbox.reached); });
