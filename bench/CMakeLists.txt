@@ -42,7 +42,8 @@ if(OpenMP_CXX_FOUND)
   # As in our default maths mode: IEEE results and no errno.
   target_compile_options(by_hand_worker PRIVATE -O3 -march=native -fno-math-errno)
 
-  add_library(c_loops MODULE workloads/indexed/c_loops.cpp)
+  add_library(c_loops MODULE workloads/indexed/c_loops.cpp workloads/mlx_lm/c_loops.cpp)
+  target_include_directories(c_loops PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(c_loops PRIVATE OpenMP::OpenMP_CXX)
   target_compile_options(c_loops PRIVATE -O3 -march=native)
   set_target_properties(c_loops PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

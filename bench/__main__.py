@@ -8,8 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench.harness import machine_code, report
+from bench.harness import machine_code, publish, report
 from bench.harness.contenders import FAMILIES, ROOT, Session
+from bench.harness.job import BenchError
 from bench.harness.rows import measure, select_rows
 from bench.harness.targets import judge
 from bench.workloads import all_rows, nvidia
@@ -22,6 +23,12 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("filter", nargs="?", default="", help="names of rows or tables, or parts, with commas")
     add("--json", type=Path, metavar="FILE", help="also write the results to this file")
+    add(
+        "--update-docs",
+        type=Path,
+        metavar="FILE",
+        help="run nothing, and put the figures of a whole run's --json file into the docs",
+    )
     add("--only", default=",".join(FAMILY_NAMES), help="the contenders (default: %(default)s)")
     add("--rounds", type=int, default=7, help="turns for each contender (default: %(default)s)")
     add("--list", action="store_true", help="name the rows, and run nothing")
@@ -47,8 +54,23 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
+def update_docs(results: Path) -> int:
+    try:
+        publish.update_docs(ROOT, json.loads(results.read_text()))
+    except (BenchError, OSError) as error:
+        print(f"./dev bench: {error}", file=sys.stderr)
+        return 1
+    except (ValueError, KeyError, TypeError):
+        print(f"./dev bench: '{results}' is not a file that --json wrote", file=sys.stderr)
+        return 1
+    print(f"Rewrote {', '.join([*publish.PAGES, publish.CHART])}")
+    return 0
+
+
 def main() -> int:
     options = parse_options()
+    if options.update_docs:
+        return update_docs(options.update_docs)
     if options.list:
         for row in options.rows:
             print(f"{row.name:20}{row.table.name:11}{row.title}")
@@ -74,7 +96,7 @@ def main() -> int:
     verdicts = judge(all_rows(), results)
     print(f"\n{report.markdown(descriptions, results, verdicts)}")
     if codes:
-        print(f"\n{report.machine_code_table(codes)}")
+        print(f"\n{report.aligned(report.machine_code_table(codes))}")
     if options.json:
         everything = report.as_json(descriptions, results, verdicts)
         everything[machine_code.NAME] = [dataclasses.asdict(each) for each in codes]

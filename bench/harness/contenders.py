@@ -51,6 +51,9 @@ MLX_PATCHED = Contender(
     "python",
     python_modules=("crosswarp.mlx", *MLX_ALONE.python_modules),
 )
+HAND_FOR_MLX = Contender(
+    "hand_mlx", "Hand C++", "python", python_modules=("bench.workloads.mlx_lm.by_hand",)
+)
 ARRAY_WORKER = ("bench.harness.array_worker",)
 OURS_ON_ARRAYS = Contender("ours_arrays", "Crosswarp", "python", python_modules=ARRAY_WORKER)
 NUMPY = Contender("numpy", "NumPy", "python", python_modules=ARRAY_WORKER)
@@ -86,11 +89,11 @@ class Session:
                 f"{contender.title} comes from conda-forge: "
                 "put micromamba or conda on the PATH, and run ./dev bench again"
             )
-        if contender in (MLX_ALONE, MLX_PATCHED) and not find_spec("mlx_lm"):
+        if contender in (MLX_ALONE, MLX_PATCHED, HAND_FOR_MLX) and not find_spec("mlx_lm"):
             return "mlx-lm is not installed: run ./dev bench, which installs its needs"
         if contender in (NUMBA, MLX_ON_ARRAYS) and not find_spec(contender.family):
             return f"{contender.title} is not installed: run ./dev bench, which installs its needs"
-        if contender == C_LOOP and not self._c_loops().exists():
+        if contender in (C_LOOP, HAND_FOR_MLX) and not self._c_loops().exists():
             return "the C loops are not built: run ./dev bench, which installs their needs"
         if not self._program(contender).exists():
             return f"{contender.program} is not built: run ./dev bench, which installs its needs"
@@ -108,7 +111,7 @@ class Session:
                 "LD_LIBRARY_PATH": str(self.pocl / "lib"),  # It needs its own, newer libstdc++.
                 "POCL_CACHE_DIR": str(self.scratch / "pocl-cache"),
             }
-        if contender.python_modules == ARRAY_WORKER:
+        if contender.python_modules == ARRAY_WORKER or contender == HAND_FOR_MLX:
             environment["BENCH_CONTENDER"] = contender.name
             environment["BENCH_C_LOOPS"] = str(self._c_loops())
             environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])

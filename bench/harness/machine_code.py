@@ -4,30 +4,19 @@ import re
 import shutil
 import struct
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any, Self
 
+from bench.harness import catalogue
 from bench.harness.job import BenchError
 
 NAME = "machine_code"
 TARGET = "sm_90"
 TITLE = f"Instructions / registers / spilled bytes for {TARGET}"
 MAX_INSTRUCTION_RATIO = 1.15
-WORKLOADS = Path(__file__).resolve().parent.parent / "workloads"
-KERNELS = [  # Its workload, its name and its group size.
-    ("inverse_sqrt", "inverse_sqrt", "256"),
-    ("inverse_sqrt", "grid_stride", "256"),
-    ("exp", "exponential", "256"),
-    ("tree_sum", "tree_sum", "256"),
-    ("softmax", "softmax", "256"),
-    ("matmul", "matmul", "16,16"),
-    ("mandelbrot", "mandelbrot", "16,16"),
-    ("scatter_add", "scatter_add", "256"),
-    ("blur", "blur", "16,16"),
-    ("nbody", "nbody", "256"),
-]
 
 _INSTRUCTION_BYTES = 16
 _NOP = 0x918
@@ -47,6 +36,10 @@ class Comparison:
     cuda: Code
     metal: Code
 
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(saved["kernel"], *(Code(**saved[each]) for each in ("nvcc", "cuda", "metal")))
+
 
 def why_missing() -> str | None:
     absent = [tool for tool in ("nvcc", "ptxas") if not shutil.which(tool)]
@@ -57,15 +50,15 @@ def compare(command: Path, scratch: Path) -> list[Comparison]:
     """Every contender's PTX goes through the same ptxas."""
     ptx = scratch / "kernel.ptx"
     comparisons = []
-    for workload, kernel, group_size in KERNELS:
-        source = WORKLOADS / workload / "kernel.cu"
+    for kernel in catalogue.WITH_CUDA_TWINS:
+        source = kernel.file.with_suffix(".cu")
         _run("nvcc", "-O3", f"-arch={TARGET}", "-ptx", source, "-o", ptx)
-        codes = [_assemble(ptx, kernel)]
-        for file in (source, source.with_suffix(".metal")):
-            options = ["--kernel", kernel, "--target", TARGET, "--group-size", group_size]
+        codes = [_assemble(ptx, kernel.name)]
+        for file in (source, kernel.file):
+            options = [*kernel.options(), "--target", TARGET]
             _run(command, "compile", file, *options, "--emit", "ptx", "-o", ptx)
             codes.append(_assemble(ptx, "cw_kernel"))
-        comparisons.append(Comparison(kernel, *codes))
+        comparisons.append(Comparison(kernel.name, *codes))
     return comparisons
 
 

@@ -1,12 +1,12 @@
 """Results as Markdown and as JSON."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bench.harness import machine_code
 from bench.harness.contenders import Contender
-from bench.harness.rows import Result
+from bench.harness.rows import Result, Row, Timing
 from bench.harness.targets import Verdict
 
 
@@ -16,12 +16,15 @@ def markdown(
     sections = ["\n".join(f"- {line}" for line in descriptions)]
     sections.append("Times are the minimum, with the median in brackets. Ratios are of minimums.")
     for _, group in itertools.groupby(results, key=lambda result: result.row.table.name):
-        sections.append(_results_table(list(group)))
+        sections.append(results_table(list(group)))
     if any(verdict.value for verdict in verdicts):
-        sections.append(
-            _table(["Target", "Measured", "First", "Then"], [_target_line(v) for v in verdicts])
-        )
-    return "\n\n".join(sections)
+        sections.append(targets_table(verdicts))
+    return "\n\n".join(map(aligned, sections))
+
+
+def targets_table(verdicts: Sequence[Verdict]) -> str:
+    lines = [_target_line(verdict) for verdict in verdicts]
+    return markdown_table(["Target", "Measured", "First", "Then"], lines)
 
 
 def machine_code_table(comparisons: Sequence[machine_code.Comparison]) -> str:
@@ -31,11 +34,13 @@ def machine_code_table(comparisons: Sequence[machine_code.Comparison]) -> str:
     lines = [[c.kernel, cell(c.nvcc), cell(c.cuda), cell(c.metal)] for c in comparisons]
     limit = machine_code.MAX_INSTRUCTION_RATIO
     languages = ("cuda", "metal")
-    ratios = [_factor(machine_code.instruction_ratio(comparisons, each)) for each in languages]
+    ratios = [factor(machine_code.instruction_ratio(comparisons, each)) for each in languages]
     spills = [", ".join(machine_code.new_spills(comparisons, each)) or "none" for each in languages]
     lines.append([f"Instructions over nvcc's, geometric mean (target ≤ {limit}×)", "", *ratios])
     lines.append(["Spills that nvcc lacks (target: none)", "", *spills])
-    return _table([machine_code.TITLE, "nvcc -O3", "Crosswarp, CUDA", "Crosswarp, Metal"], lines)
+    return markdown_table(
+        [machine_code.TITLE, "nvcc -O3", "Crosswarp, CUDA", "Crosswarp, Metal"], lines
+    )
 
 
 def progress(result: Result) -> str:
@@ -70,33 +75,36 @@ def _three_digits(value: float) -> str:
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
-def _factor(ratio: float | None) -> str:
+def factor(ratio: float | None) -> str:
     return "-" if ratio is None else f"{_three_digits(ratio)}×"
 
 
-def _table(header: list[str], lines: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
-    rule = ["-" * width for width in widths]
-    return "\n".join(
-        "| "
-        + " | ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True))
-        + " |"
-        for line in [header, rule, *lines]
-    )
+def markdown_table(header: list[str], lines: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
 
 
-def _results_table(results: list[Result]) -> str:
+def aligned(section: str) -> str:
+    """A table with its columns padded for a terminal. Other text stays as it is."""
+    if not section.startswith("| "):
+        return section
+    lines = [line[2:-2].split(" | ") for line in section.splitlines()]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines[1] = ["-" * width for width in widths]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def results_table(results: list[Result]) -> str:
     table = results[0].row.table
     header = [table.title, *(c.title for c in table.contenders), *(r.title for r in table.ratios)]
     lines = [
         [
             result.row.title,
             *(_time_cell(result, contender) for contender in table.contenders),
-            *(_factor(result.ratio(ratio)) for ratio in table.ratios),
+            *(factor(result.ratio(ratio)) for ratio in table.ratios),
         ]
         for result in results
     ]
-    return _table(header, lines)
+    return markdown_table(header, lines)
 
 
 def _time_cell(result: Result, contender: Contender) -> str:
@@ -110,7 +118,7 @@ def _time_cell(result: Result, contender: Contender) -> str:
 
 def _target_line(verdict: Verdict) -> list[str]:
     target = verdict.target
-    measured = _factor(verdict.value)
+    measured = factor(verdict.value)
     if 0 < verdict.measured_rows < verdict.total_rows:
         measured += f" ({verdict.measured_rows} of {verdict.total_rows} rows)"
     words = {True: "met", False: "missed", None: "not judged"}
@@ -139,6 +147,17 @@ def _result_json(result: Result) -> dict[str, Any]:
         "missing": {contender.name: why for contender, why in result.missing.items()},
         "failures": {contender.name: why for contender, why in result.failures.items()},
     }
+
+
+def result_from_json(row: Row, saved: Mapping[str, Any]) -> Result:
+    """Its samples are stand-ins with the saved minimum and median."""
+    figures = saved.get("bytes" if row.table.is_memory else "seconds", {})
+    timings = {
+        contender: Timing([each["minimum"], each["median"], each["median"]], each["setting"])
+        for contender in row.table.contenders
+        if (each := figures.get(contender.name))
+    }
+    return Result(row, timings)
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:

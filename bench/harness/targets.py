@@ -8,6 +8,7 @@ from bench.harness.array_rows import SPEED_OVER_BEST
 from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
 from bench.workloads import nvidia
+from bench.workloads.compiling import LONG_OVER_SHORT, SHARE_OF_LIMIT
 from bench.workloads.images import SPEED_OVER_LIBVIPS
 from bench.workloads.indexed import (
     GATHER_OVER_BEST,
@@ -16,7 +17,7 @@ from bench.workloads.indexed import (
     SCATTER_OVER_BEST,
     SPEED_OVER_C,
 )
-from bench.workloads.mlx_lm import SPEED_OVER_MLX
+from bench.workloads.mlx_lm import MLX_OVER_HAND, SPEED_OVER_MLX
 from bench.workloads.nested import MEMORY_OVER_ALLOWANCE, TIME_OVER_ALLOWANCE
 from bench.workloads.python_calls import TIME_OVER_NP_ADD
 
@@ -71,6 +72,8 @@ TARGETS = [
     Target(
         "Cached kernel in a new process, speed over PoCL", "cached_kernel", SPEED_OVER_POCL, 3, 10
     ),
+    Target("Compile time for ten times the length", "growth", LONG_OVER_SHORT, 12, 12, max, True),
+    Target("Longest compile time over 5 s", "longest", SHARE_OF_LIMIT, 1, 1, max, True),
     Target("Python launch over np.add", "python_launch", TIME_OVER_NP_ADD, 3, 3, is_ceiling=True),
     Target("Python body call over np.add", "python_body", TIME_OVER_NP_ADD, 8, 8, is_ceiling=True),
     Target("Two threads over one, worst compute-bound row", "scaling", TWO_OVER_ONE, 1.8, 1.9),
@@ -92,8 +95,29 @@ TARGETS = [
         is_ceiling=True,
     ),
     Target("Gather, speed over the best peer, worst", "gathers", GATHER_OVER_BEST, 1, 1),
-    Target("mlx-lm's recurrences over their fallbacks, worst", "recurrences", SPEED_OVER_MLX, 3, 3),
-    Target("Other gated kernels over their fallbacks, worst", "gated", SPEED_OVER_MLX, 1, 1),
+    Target(
+        "mlx-lm's recurrences over their fallbacks, worst",
+        "recurrences,gated_delta,ssm_batch",
+        SPEED_OVER_MLX,
+        3,
+        3,
+    ),
+    Target(
+        "Other gated kernels over their fallbacks, worst",
+        "gated,bitnet,kl_loss",
+        SPEED_OVER_MLX,
+        1,
+        1,
+    ),
+    Target(
+        "mlx-lm's kernels, time over hand C++, geometric mean",
+        "mlx_lm",
+        MLX_OVER_HAND,
+        2.5,
+        2.5,
+        geometric_mean,
+        is_ceiling=True,
+    ),
     Target("Patched MLX without kernels, worst", "no_kernels", SPEED_OVER_MLX, 0.95, 1),
     Target("JPEG formula, speed over libvips", "jpeg_formula", SPEED_OVER_LIBVIPS, 1.3, 1.3),
     Target("JPEG blur, speed over libvips", "jpeg_box", SPEED_OVER_LIBVIPS, 0.9, 0.9),

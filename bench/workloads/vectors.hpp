@@ -59,6 +59,19 @@ inline float sum_of(Floats v) {
   return v[0] + v[1];
 }
 
+/// `count` is a multiple of 32.
+inline float largest_of(const float* x, int count) {
+  const auto larger = [](Floats a, Floats b) { return a > b ? a : b; };
+  const auto largest_at = [&](int i) {
+    return larger(larger(load(x + i), load(x + i + 8)), larger(load(x + i + 16), load(x + i + 24)));
+  };
+  Floats v = largest_at(0);
+  for (int i = 32; i < count; i += 32) v = larger(v, largest_at(i));
+  v = larger(v, __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
+  v = larger(v, __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5));
+  return v[0] > v[1] ? v[0] : v[1];
+}
+
 inline void transpose(Floats (&rows)[lanes]) {
   Floats pairs[lanes], quads[lanes];
   for (int i = 0; i < lanes; i += 2) {

@@ -1,12 +1,14 @@
 """The benchmark's own rules: what counts as a right result, a fair turn and a met target."""
 
+import re
+
 import numpy as np
 import pytest
 
-from bench.harness import report
+from bench.harness import catalogue, report
 from bench.harness.contenders import BY_HAND, CUDA_TWIN, OURS, POCL, Session
 from bench.harness.job import BenchError, Output
-from bench.harness.kernel_rows import KERNELS
+from bench.harness.kernel_rows import KERNELS, SPEED_OVER_POCL
 from bench.harness.rows import Entry, Result, Row, Timing, measure, select_rows
 from bench.harness.targets import judge
 from bench.workloads import all_rows
@@ -110,3 +112,21 @@ def test_an_allowance_is_what_a_nested_row_is_divided_by():
     ]
     assert [verdict.value for verdict in judge(all_rows(), results)] == pytest.approx([2, 0.5])
     assert "| 129 MiB " in report.markdown([], results, [])
+
+
+def test_a_row_with_no_opencl_twin_does_not_hold_up_that_target():
+    results = [
+        Result(row, {c: Timing([1.0]) for c in row.table.contenders if c not in row.without})
+        for row in select_rows(all_rows(), "styled")
+    ]
+    (verdict,) = (v for v in judge(all_rows(), results) if v.target.ratio == SPEED_OVER_POCL)
+    assert (verdict.total_rows, verdict.meets(1)) == (len(results) - 1, True)
+
+
+def test_the_catalogue_has_the_kernels_of_every_workload_with_a_hand_written_peer():
+    offered = {
+        (file.parent.name, name)
+        for file in catalogue.WORKLOADS.glob("*/by_hand.cpp")
+        for name in re.findall(r'ByHand \w+\("(\w+)"', file.read_text())
+    }
+    assert {(kernel.workload, kernel.name) for kernel in catalogue.ALL} == offered

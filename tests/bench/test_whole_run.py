@@ -7,7 +7,7 @@ from statistics import geometric_mean
 
 import pytest
 
-from bench.harness import machine_code
+from bench.harness import catalogue, machine_code
 from bench.harness.rows import select_rows
 from bench.workloads import all_rows
 from tests.cli.command import BUILD_DIR, ROOT
@@ -29,6 +29,21 @@ def test_every_kernel_is_right_and_reported(tmp_path):
         if {"ours", "ours_cuda"} <= set(row["seconds"])
     ]
     assert timed == [row.name for row in select_rows(all_rows(), rows)]
+
+
+def test_the_library_style_kernels_and_their_peers_are_right(tmp_path):
+    file = tmp_path / "results.json"
+    run = bench("styled", "--rounds", "1", "--only", "ours,hand", "--json", file)
+    assert run.returncode == 0, run.stderr
+    assert [set(row["seconds"]) for row in json.loads(file.read_text())["rows"]] == [
+        {"ours", "hand"}
+    ] * 13
+
+
+def test_the_docs_are_not_updated_from_another_file():
+    run = bench("--update-docs", ROOT / "pyproject.toml")
+    assert run.returncode == 1
+    assert "is not a file that --json wrote" in run.stderr
 
 
 def test_nested_launches_are_right_and_reported():
@@ -70,10 +85,10 @@ def test_an_array_operation_is_timed_beside_its_peers(tmp_path):
 
 def test_mlx_is_timed_with_and_without_the_patch(tmp_path):
     file = tmp_path / "results.json"
-    run = bench("ssm", "--rounds", "1", "--only", "ours,mlx", "--json", file)
+    run = bench("ssm_batch", "--rounds", "1", "--only", "ours,mlx,hand", "--json", file)
     assert run.returncode == 0, run.stderr
     (row,) = json.loads(file.read_text())["rows"]
-    assert set(row["seconds"]) == {"ours_mlx", "mlx"}
+    assert set(row["seconds"]) == {"ours_mlx", "mlx", "hand_mlx"}
 
 
 def test_an_image_is_timed_beside_libvips_with_its_peak_memory():
@@ -89,7 +104,7 @@ def test_machine_code_is_no_worse_than_nvccs(tmp_path):
     run = bench("machine_code", "--only", "ours", "--json", file)
     assert run.returncode == 0, run.stderr
     rows = json.loads(file.read_text())["machine_code"]
-    assert len(rows) == len(machine_code.KERNELS)
+    assert len(rows) == len(catalogue.WITH_CUDA_TWINS)
     ratios = [row["cuda"]["instructions"] / row["nvcc"]["instructions"] for row in rows]
     assert geometric_mean(ratios) <= machine_code.MAX_INSTRUCTION_RATIO
     assert not [row for row in rows if row["cuda"]["spilled_bytes"] > row["nvcc"]["spilled_bytes"]]

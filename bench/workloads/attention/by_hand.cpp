@@ -31,9 +31,8 @@ struct Queries {
   }
 
   void turn_scores_into_weights(int h) {
-    float next = largest[h], added = 0;
-#pragma omp simd reduction(max : next)
-    for (int i = 0; i < block; ++i) next = std::max(next, scores[h][i]);
+    const float next = std::max(largest[h], largest_of(scores[h], block));
+    float added = 0;
 #pragma omp simd reduction(+ : added)
     for (int i = 0; i < block; ++i) added += scores[h][i] = vector_exp(scores[h][i] - next);
     const float shrink = vector_exp(largest[h] - next);

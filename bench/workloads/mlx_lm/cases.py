@@ -33,18 +33,38 @@ def gated_delta(tokens: int, key_heads: int = 16, gate_shape: tuple[int, ...] = 
     a, b = normal(1, tokens, heads, *gate_shape), normal(1, tokens, heads)
     a_log, dt_bias = normal(heads, *(1 for _ in gate_shape)), normal(heads, *gate_shape)
     state = normal(1, heads, size, size, dtype=mx.float32)
-    return lambda: gated_delta_update(q, k, v, a, b, a_log, dt_bias, state)
+    return partial(gated_delta_update, q, k, v, a, b, a_log, dt_bias, state)
 
 
-def ssm() -> Call:
+def ssm(batch: int = 1) -> Call:
     from mlx_lm.models.ssm import ssm_update
 
     heads, head_size, state_size = 80, 64, 128
-    x, dt = normal(1, 1, heads, head_size), normal(1, 1, heads)
-    b, c = (normal(1, 1, 1, state_size) for _ in "bc")
+    x, dt = normal(batch, 1, heads, head_size), normal(batch, 1, heads)
+    b, c = (normal(batch, 1, 1, state_size) for _ in "bc")
     a_log, d, dt_bias = (normal(heads) for _ in range(3))
-    state = normal(1, heads, head_size, state_size, dtype=mx.float32)
-    return lambda: ssm_update(x, a_log, b, c, d, dt, dt_bias, state)
+    state = normal(batch, heads, head_size, state_size, dtype=mx.float32)
+    return partial(ssm_update, x, a_log, b, c, d, dt, dt_bias, state)
+
+
+def bitnet() -> Call:
+    """mlx-lm has no fallback. A product with unpacked `float32` weights stands in for one."""
+    from mlx_lm.models.bitlinear_layers import BitLinear
+
+    tokens, inputs, outputs = 4, 2560, 6912
+    layer = BitLinear(inputs, outputs, bias=False)
+    codes = mx.random.randint(0, 3, (4, outputs // 4, inputs), mx.uint8)
+    layer.weight = codes[0] | codes[1] << 2 | codes[2] << 4 | codes[3] << 6
+    layer.weight_scale = mx.array([0.25], mx.bfloat16)
+    unpacked = codes.reshape(outputs, inputs).astype(mx.float32) - 1
+    mx.eval(layer.weight, unpacked)
+
+    def product(x: mx.array, weight: mx.array, scale: mx.array) -> list[mx.array]:
+        if mx.default_device() == mx.gpu:
+            return [layer.execute_matmul_kernel(x, weight)]
+        return [(x.astype(mx.float32) @ unpacked.T * scale).astype(x.dtype)]
+
+    return partial(product, normal(tokens, inputs), layer.weight, layer.weight_scale)
 
 
 def rwkv7(tokens: int) -> Call:
@@ -62,7 +82,7 @@ def loss(name: str) -> Call:
     from mlx_lm.tuner import losses
 
     q, p = (normal(16, 151_936, dtype=mx.float32) for _ in "qp")
-    return partial(mx.value_and_grad(lambda q: getattr(losses, name)(q, p).sum()), q)
+    return partial(mx.value_and_grad(lambda q, p: getattr(losses, name)(q, p).sum()), q, p)
 
 
 def attention_residuals() -> Call:
@@ -111,6 +131,8 @@ CASES: dict[str, Callable[[], Call]] = {
     "gated_delta_decode": partial(gated_delta, 1),
     "gated_delta_vector": partial(gated_delta, 64, key_heads=32, gate_shape=(128,)),
     "ssm": ssm,
+    "ssm_batch": partial(ssm, 8),
+    "bitnet": bitnet,
     "rwkv7": partial(rwkv7, 64),
     "rwkv7_decode": partial(rwkv7, 1),
     "kl_loss": partial(loss, "kl_div_loss"),

@@ -1,5 +1,6 @@
 """A contender's process. The patch, if any, comes from `python -m crosswarp.mlx`."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 import mlx.core as mx
@@ -15,6 +16,10 @@ def check_against_fallback(call: Call) -> None:
     results = call()
     with mx.stream(mx.cpu):
         references = call()
+    check(results, references)
+
+
+def check(results: Sequence[mx.array], references: Sequence[mx.array]) -> None:
     for result, reference in zip(results, references, strict=True):
         error = mx.abs(result.flatten() - reference.flatten()).max() / mx.abs(reference).max()
         if not error <= TOLERANCES[result.dtype]:
