@@ -29,6 +29,7 @@ struct BodyKernelOptions {
   bool atomic_outputs = false;  ///< Metal only.
   MathMode math_mode = MathMode::safe;
   std::int64_t shared_memory = 0;  ///< CUDA only: bytes of `extern __shared__` memory.
+  bool strict = false;             ///< Metal only: as in `CompileOptions`.
 };
 
 using TemplateArgument = std::variant<bool, int, Dtype>;

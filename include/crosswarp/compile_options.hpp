@@ -26,6 +26,7 @@ struct CompileOptions {
   std::vector<std::filesystem::path> include_dirs{};
   std::map<std::string, Scalar> constants{};  ///< Function constants, by name or by index ("3").
   MathMode math_mode = MathMode::safe;
+  bool strict = false;  ///< Metal only: refuse what Apple's compiler or GPUs would refuse.
 };
 
 enum class CodeFormat : std::uint8_t { llvm, assembly };

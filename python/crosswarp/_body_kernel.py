@@ -61,11 +61,14 @@ def metal_kernel(
     ensure_row_contiguous: bool = True,
     atomic_outputs: bool = False,
     compile_options: Mapping[str, str] | None = None,
+    *,
+    strict: bool = False,
 ) -> BodyKernel:
     """Makes a kernel from the body of a Metal function, like `mx.fast.metal_kernel`.
 
     Its signature is generated from each call's arguments. `header` goes before the function.
-    `compile_options` may have "math_mode": "safe" (the default), "relaxed" or "fast".
+    `compile_options` may have "math_mode": "safe" (the default), "relaxed" or "fast". With
+    `strict`, a body that would fail on a Mac is a CompileError.
     """
     options = dict(_checks.mapping("compile_options", compile_options))
     math_mode = options.pop("math_mode", "safe")
@@ -77,6 +80,8 @@ def metal_kernel(
         "atomic_outputs": _checks.flag("atomic_outputs", atomic_outputs),
         "math_mode": _checks.text("math_mode", math_mode),
     }
+    if _checks.flag("strict", strict):
+        own["strict"] = True
     return BodyKernel("metal", shared | own)
 
 

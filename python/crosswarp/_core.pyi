@@ -72,6 +72,7 @@ def body_kernel(
     atomic_outputs: bool = False,
     math_mode: str = "safe",
     shared_memory: int = 0,
+    strict: bool = False,
     language: str,
 ) -> BodyLauncher: ...
 def map(expression: object, operands: dict[str, object], /, *options: object) -> Any: ...

@@ -119,7 +119,9 @@ class Module:
         return iter(self.kernel_names)
 
     def __reduce__(self) -> _pickles.Reduced:
-        source = vars(self._source)
+        source = dict(vars(self._source))
+        if not source["strict"]:
+            del source["strict"]
         if values := {name: _core.to_bytes(self.variable(name)) for name in self.variable_names}:
             return _pickles.reduced("module_with_variables", source=source, variables=values)
         return _pickles.reduced("module", **source)
@@ -145,6 +147,7 @@ def load(
     include_dirs: Iterable[Path] | None = None,
     constants: Mapping[Any, float] | None = None,
     math_mode: str = "safe",
+    strict: bool = False,
 ) -> Module:
     """Reads a source file, which is CUDA if it ends in .cu or .cuh, or a bundle. See `compile`.
 
@@ -158,6 +161,7 @@ def load(
         text=_read(path),
         name=path,
         directory=os.path.dirname(_source.absolute(path)),
+        strict=_checks.flag("strict", strict),
         **_options(language, defines, include_dirs, constants, math_mode),
     )
     return Module(source)
@@ -171,14 +175,17 @@ def compile(
     include_dirs: Iterable[Path] | None = None,
     constants: Mapping[Any, float] | None = None,
     math_mode: str = "safe",
+    strict: bool = False,
 ) -> Module:
     """Checks a source. Each kernel's machine code is made, or read from the cache, on first launch.
 
     `language` is "metal" or "cuda". `defines` are macros. `constants` are Metal's function
-    constants, by name or by index. `math_mode` is "safe", "relaxed" or "fast".
+    constants, by name or by index. `math_mode` is "safe", "relaxed" or "fast". With `strict`,
+    Metal code that would fail on a Mac is a CompileError.
     """
     text = bytes(source) if isinstance(source, bytes) else _checks.text("source", source).encode()
     options = _options(language, defines, include_dirs, constants, math_mode)
+    options["strict"] = _checks.flag("strict", strict)
     return Module(_source.Source(text=text, name=b"<source>", directory=b"", **options))
 
 

@@ -17,6 +17,7 @@ class Source:
     include_dirs: list[bytes]  # Absolute.
     constants: dict[str, complex]
     math_mode: str
+    strict: bool = False
     headers: dict[bytes, bytes] | None = None  # By path. If given, no file is read.
 
 

@@ -73,6 +73,8 @@ void add_source(CLI::App& app, SourceOptions& source, const std::string& kernel_
   app.add_option("--math-mode", source.math_mode, "safe (default), relaxed or fast")
       ->type_name("MODE")
       ->group(group);
+  app.add_flag("--strict", source.strict, "Refuse Metal code that would fail on a Mac")
+      ->group(group);
 }
 
 void add_device(CLI::App& app, std::string& device) {

@@ -15,6 +15,7 @@ struct SourceOptions {
   std::vector<std::string> include_dirs;
   std::vector<std::string> constants;
   std::string math_mode = "safe";
+  bool strict = false;
 };
 
 struct RunOptions {

@@ -28,7 +28,8 @@ std::optional<Language> language_named(const std::optional<std::string>& name) {
 
 CompileOptions compile_options(const SourceOptions& source) {
   CompileOptions options{.language = language_named(source.language),
-                         .math_mode = math_mode_named(source.math_mode)};
+                         .math_mode = math_mode_named(source.math_mode),
+                         .strict = source.strict};
   for (const std::string& define : source.defines) {
     auto [name, text] = split_assignment(
         define.find('=') == std::string::npos ? define + "=1" : define, "-D NAME[=TEXT]");

@@ -5,6 +5,7 @@
 #include "compiler/metal/front_end.hpp"
 #include "compiler/ptx/backend.hpp"
 #include "core/compiler_interface.hpp"
+#include "crosswarp/error.hpp"
 
 namespace crosswarp {
 namespace {
@@ -19,6 +20,10 @@ auto contained(const std::string& location, Work work) {
 class ContainedCompiler final : public Compiler {
  public:
   FrontEndResult lower(const Source& source, const std::string& wanted) const override {
+    if (source.options.strict && source.options.language == Language::cuda) {
+      throw CompileError(source.name +
+                         ": error: `strict` is for Metal sources; translate this one first");
+    }
     const auto front_end = source.options.language == Language::cuda ? cuda::lower : metal::lower;
     return contained(source.name, [&] { return front_end(source, wanted); });
   }

@@ -113,7 +113,8 @@ Language language_named(std::string_view name) {
 /// Reads a crosswarp._source.Source.
 CompileOptions options_of(nb::handle source) {
   CompileOptions options{.language = language_named(string_view_of(source.attr("language"))),
-                         .math_mode = math_mode_named(string_view_of(source.attr("math_mode")))};
+                         .math_mode = math_mode_named(string_view_of(source.attr("math_mode"))),
+                         .strict = nb::cast<bool>(source.attr("strict"))};
   options.defines = nb::cast<std::map<std::string, std::string>>(source.attr("defines"));
   for (const nb::handle folder : source.attr("include_dirs")) {
     options.include_dirs.emplace_back(string_of(folder));
@@ -196,16 +197,16 @@ void add_body_kernels(nb::module_& module) {
       [](std::string name, std::vector<std::string> input_names,
          std::vector<std::string> output_names, std::string source, std::string header,
          bool ensure_row_contiguous, bool atomic_outputs, std::string_view math_mode,
-         nb::handle shared_memory, std::string_view language) {
+         nb::handle shared_memory, bool strict, std::string_view language) {
         const std::int64_t shared_bytes = integer_from(shared_memory, {name, "shared_memory"});
         return BodyLauncher({std::move(name), std::move(input_names), std::move(output_names),
                              std::move(source), std::move(header), ensure_row_contiguous,
-                             atomic_outputs, math_mode_named(math_mode), shared_bytes},
+                             atomic_outputs, math_mode_named(math_mode), shared_bytes, strict},
                             language_named(language));
       },
       "name"_a, "input_names"_a, "output_names"_a, "source"_a, "header"_a,
       "ensure_row_contiguous"_a, "atomic_outputs"_a = false, "math_mode"_a = "safe",
-      "shared_memory"_a.none() = 0, "language"_a);
+      "shared_memory"_a.none() = 0, "strict"_a = false, "language"_a);
 }
 
 nb::list device_fields() {

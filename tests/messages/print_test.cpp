@@ -53,6 +53,16 @@ TEST(Print, TakesNarrowFloatsAndStringsMadeAtRunTime) {
   EXPECT_EQ(printed_by(kernel, {name, 0}), "0.0 0.0 [] [abc] [ab]\nshort 0 enough\n");
 }
 
+TEST(Print, LogsALineAtAnyLevel) {
+  const Kernel kernel = metal_function(R"(
+    constant os_log own("com.example", "sums");
+    kernel void k(constant int& n) {
+      os_log_default.log("n is " "%d", n);
+      own.log_error("%.1f", n / 2.0f);
+    })");
+  EXPECT_EQ(printed_by(kernel, {3}), "n is 3\n1.5\n");
+}
+
 TEST(Print, KeepsEveryLineOfEveryThreadWholeAndInTheThreadsOrder) {
   const Kernel kernel = metal_function(R"(
     kernel void k(uint i [[thread_position_in_grid]]) {

@@ -85,7 +85,6 @@ TEST(Errors, NameWhatIsWrongWithAKernel) {
       {"template <int> kernel void k(); template kernel void k<1>();", "undefined function"},
       {"kernel void k(uint i [[stage_in]]) {}", "graphics stages are not supported"},
       {"kernel void k() { raytracing::ray r; }", "ray tracing is not supported"},
-      {"kernel void k() { os_log_default.log(\"\"); }", "logging is not supported"},
       {"kernel void k(visible_function_table<int()> t) {}", "function tables"},
       {"void f() { f(); } kernel void k() { f(); }", "recursion"},
       {"constant uint n = simd_sum(1u); kernel void k(device uint* x) { *x = n; }",

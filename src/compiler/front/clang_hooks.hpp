@@ -13,6 +13,7 @@
 #include "compiler/front/aggregates.hpp"
 #include "compiler/front/diagnostics.hpp"
 #include "compiler/front/limits.hpp"
+#include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::front {
 
@@ -141,6 +142,25 @@ class MissingIncludes final : public clang::PPCallbacks {
 
  private:
   std::vector<std::string>& names_;
+};
+
+class LibraryIncludes final : public clang::PPCallbacks {
+ public:
+  LibraryIncludes(const clang::SourceManager& sources, std::vector<Remark>& includes)
+      : sources_(sources), includes_(includes) {}
+
+  void InclusionDirective(clang::SourceLocation where, const clang::Token&, llvm::StringRef name,
+                          bool, clang::CharSourceRange, clang::OptionalFileEntryRef file,
+                          llvm::StringRef, llvm::StringRef, const clang::Module*, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
+    if (file && file->getName().starts_with(ir::library_root) && !is_in_library(sources_, where)) {
+      includes_.push_back({where, name.str()});
+    }
+  }
+
+ private:
+  const clang::SourceManager& sources_;
+  std::vector<Remark>& includes_;
 };
 
 inline void limit_preprocessing(clang::Preprocessor& preprocessor) {

@@ -25,8 +25,8 @@ std::vector<std::string> clang_arguments(const Source& source, const Dialect& di
       // Code that is ready for optimising, with lines.
       "-O1", "-disable-llvm-passes", "-disable-lifetime-markers", 
       "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
-      // Errors only, and not those that the languages' older C++ lets through.
-      "-w", "-Wno-c++11-narrowing", "-Wno-static-float-init", "-Wno-register",
+      // Not the errors that the languages' older C++ lets through.
+      "-Wno-c++11-narrowing", "-Wno-static-float-init", "-Wno-register",
       "-Wno-invalid-constexpr", "-Wno-enum-enum-conversion", "-Wno-reserved-user-defined-literal",
       "-Wno-missing-template-arg-list-after-template-kw",
       fmt::format("-ftemplate-depth={}", max_template_depth),
@@ -35,6 +35,12 @@ std::vector<std::string> clang_arguments(const Source& source, const Dialect& di
       std::to_string(max_bracket_depth),
       "-nostdsysteminc", "-nobuiltininc"};
   // clang-format on
+  if (options.strict) {
+    arguments.insert(arguments.end(), {"-Wpre-c++20-compat", "-Wpre-c++23-compat",
+                                       "-Wc++11-narrowing", "-Wno-error=c++11-narrowing"});
+  } else {
+    arguments.emplace_back("-w");
+  }
   arguments.insert(arguments.end(), dialect.arguments.begin(), dialect.arguments.end());
   // Our headers come before the user's.
   for (const char* folder : dialect.include_folders) {
@@ -62,6 +68,7 @@ std::string macro_definitions(const Source& source) {
   std::string text = "#line 1 \"<defines>\"\n";
   // Not an argument to Clang: the relaxed mode shares the fast mode's precompiled header.
   if (source.options.math_mode == MathMode::fast) text.insert(0, "#define __FAST_MATH__ 1\n");
+  if (source.options.strict) text.insert(0, "#undef __CROSSWARP__\n");
   for (const auto& [name, value] : source.options.defines) {
     if (!llvm::Regex(R"(^[A-Za-z_][A-Za-z0-9_]*(\([A-Za-z0-9_,. ]*\))?$)").match(name)) {
       throw CompileError(fmt::format("{}: error: '{}' cannot be defined: it is not an identifier",

@@ -37,6 +37,7 @@ struct ClangRun::State {
   Dialect dialect;
   ProblemCollector collector;
   std::vector<std::string> missing_includes;
+  std::vector<Remark> library_includes;
   std::shared_ptr<clang::PCHBuffer> precompiled = std::make_shared<clang::PCHBuffer>();
   clang::CompilerInstance clang;
   std::optional<TokenWriter> writer;
@@ -109,6 +110,8 @@ struct ClangRun::State {
     sources.setMainFileID(sources.createFileID(
         llvm::MemoryBuffer::getMemBuffer(without_byte_order_mark(source.text), source.name)));
     limit_preprocessing(clang.getPreprocessor());
+    clang.getPreprocessor().addPPCallbacks(
+        std::make_unique<LibraryIncludes>(sources, library_includes));
     if (dialect.skips_missing_includes) {
       clang.getPreprocessor().addPPCallbacks(std::make_unique<MissingIncludes>(missing_includes));
     }
@@ -260,6 +263,8 @@ clang::ASTContext& ClangRun::context() const { return state_->clang.getASTContex
 const std::vector<std::string>& ClangRun::missing_includes() const {
   return state_->missing_includes;
 }
+const std::vector<Warning>& ClangRun::warnings() const { return state_->collector.warnings; }
+const std::vector<Remark>& ClangRun::library_includes() const { return state_->library_includes; }
 TokenWriter& ClangRun::writer() { return *state_->writer; }
 std::vector<Problem>& ClangRun::problems() { return state_->collector.problems; }
 const clang::SourceManager& ClangRun::sources() const { return state_->clang.getSourceManager(); }

@@ -50,6 +50,11 @@ class ClangRun {
   std::vector<Problem>& problems();
   void throw_any_problems() const;
   const std::vector<std::string>& missing_includes() const;
+  const std::vector<Warning>& warnings() const;  ///< Only a strict source has any.
+
+  /// Each place where the source includes a header of ours, with the name that it gives.
+  const std::vector<Remark>& library_includes() const;
+
   const clang::SourceManager& sources() const;
   clang::ASTContext& context() const;
 

@@ -99,7 +99,11 @@ void ProblemCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     return;
   }
   last_was_error_ = level >= clang::DiagnosticsEngine::Error;
-  if (!last_was_error_) return;
+  if (!last_was_error_) {
+    clang::DiagnosticIDs& known = *diagnostic.getDiags()->getDiagnosticIDs();
+    warnings.push_back({remark(), known.getWarningOptionForDiag(diagnostic.getID())});
+    return;
+  }
   Problem& problem = problems.emplace_back(Problem{.error = remark(), .id = diagnostic.getID()});
   if (wording_.remedies_for) problem.remedies = wording_.remedies_for(diagnostic);
   if (requests) problem.requests = requests();

@@ -31,13 +31,18 @@ struct Problem {
   std::vector<clang::SourceLocation> requests{};  ///< For the templates around it, outermost first.
 };
 
+struct Warning {
+  Remark remark;
+  llvm::StringRef option;  ///< Clang's name for it, without the `-W`.
+};
+
 /// How a language wants Clang's errors. Either may be null.
 struct Wording {
   std::string (*reword)(std::string text) = nullptr;
   std::vector<Wrapping> (*remedies_for)(const clang::Diagnostic&) = nullptr;
 };
 
-/// Keeps Clang's errors, and prints nothing.
+/// Keeps Clang's errors and warnings, and prints nothing.
 class ProblemCollector final : public clang::DiagnosticConsumer {
  public:
   explicit ProblemCollector(Wording wording) : wording_(wording) {}
@@ -46,6 +51,7 @@ class ProblemCollector final : public clang::DiagnosticConsumer {
                         const clang::Diagnostic& diagnostic) override;
 
   std::vector<Problem> problems;
+  std::vector<Warning> warnings;
   std::function<std::vector<clang::SourceLocation>()> requests;
 
  private:

@@ -10,6 +10,7 @@
 #include "compiler/metal/repairs.hpp"
 #include "compiler/metal/rewrite.hpp"
 #include "compiler/metal/shadowing.hpp"
+#include "compiler/metal/strict/strict.hpp"
 #include "crosswarp/error.hpp"
 
 namespace crosswarp::metal {
@@ -30,6 +31,7 @@ class Pass {
         tokens_(clang_.preprocess()),
         declarations_(split_declarations(tokens_)) {
     clang_.throw_any_problems();
+    if (source.options.strict) strict::check_words(clang_, tokens_);
   }
 
   /// None if the source needs another pass.
@@ -51,6 +53,7 @@ class Pass {
       if (repairs_.learn(clang_.problems(), declarations_, clang_.sources())) return std::nullopt;
       throw CompileError(describe(clang_.sources(), clang_.problems()));
     }
+    if (source_.options.strict) strict::check_syntax_tree(clang_, tokens_, declarations_);
     for (const Declaration& declaration : declarations_) {
       if (is_lowered(declaration)) result.kernels.push_back(lower(declaration));
     }
@@ -99,14 +102,22 @@ class Pass {
            (wanted_.empty() ? kernel_count_ <= max_kernels_lowered : declaration.name == wanted_);
   }
 
+  bool is_first_instantiation(const Declaration& declaration) const {
+    return &declaration == &*llvm::find_if(declarations_, [&](const Declaration& other) {
+      return other.kind == DeclarationKind::instantiation && other.function == declaration.function;
+    });
+  }
+
   // Another kernel is skipped unless something else could depend on it.
   bool is_parsed(const Declaration& declaration,
                  const llvm::DenseMap<llvm::StringRef, unsigned>& mentions) const {
     if (repairs_.refusal_of(declaration)) return false;
     if (!declaration.is_kernel() || is_lowered(declaration)) return true;
-    if (declaration.kind == DeclarationKind::instantiation) return false;
-    return (wanted_.empty() && kernel_count_ <= max_kernels_checked) ||
-           mentions.lookup(declaration.function) > 1;
+    const bool has_few = kernel_count_ <= max_kernels_checked;
+    const bool checks_all = wanted_.empty() && source_.options.strict;
+    if (declaration.kind == DeclarationKind::instantiation)
+      return checks_all && (has_few || is_first_instantiation(declaration));
+    return checks_all || (wanted_.empty() && has_few) || mentions.lookup(declaration.function) > 1;
   }
 
   void write_tokens() {
@@ -136,7 +147,10 @@ class Pass {
       return refused;
     }
     try {
-      return lower_kernel(clang_, declaration, declarations_, source_.allows_double);
+      LoweredKernel kernel =
+          lower_kernel(clang_, declaration, declarations_, source_.allows_double);
+      if (source_.options.strict) strict::check_limits(clang_, declaration, kernel);
+      return kernel;
     } catch (const CompileError& error) {
       // The first line may quote a function's signature; the others quote the source.
       const std::string_view message = error.what();

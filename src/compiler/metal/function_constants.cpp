@@ -10,8 +10,6 @@
 namespace crosswarp::metal {
 namespace {
 
-constexpr const char* defined_prefix = "__cw_is_defined_";
-
 std::optional<unsigned> index_in(llvm::StringRef key) {
   unsigned index = 0;
   return key.getAsInteger(10, index) ? std::nullopt : std::optional(index);

@@ -14,6 +14,9 @@ namespace crosswarp::metal {
 /// it has a value, or the source asks whether it has one.
 inline constexpr const char* usable_constant_annotation = "usable_constant";
 
+/// Starts the name of the variable that says whether a function constant has a value.
+inline constexpr const char* defined_prefix = "__cw_is_defined_";
+
 /// Gives function constants their values, which makes them ordinary `constexpr` variables.
 class FunctionConstants {
  public:

@@ -57,8 +57,6 @@ std::optional<std::string> refusal_for_word(llvm::StringRef word) {
           .Cases({"raytracing", "ray_data", "intersector", "acceleration_structure"}, ray_tracing)
           .Cases({"visible_function_table", "command_buffer", "compute_command"},
                  Feature{"function tables and command buffers are", "call functions directly"})
-          .Cases({"os_log", "os_log_default"},
-                 Feature{"logging is", "write the values to a buffer"})
           .Cases({"double2", "double3", "double4"}, Feature{"double is", "use float"})
           .Case("asm", Feature{"inline assembly is", "write the operation in Metal"})
           .Default(std::nullopt),

@@ -15,7 +15,18 @@ bool is_annotation(llvm::StringRef name) {
          name == "max_total_threads_per_threadgroup";
 }
 
-// Arguments go by their order or name, so indices mean nothing here.
+bool is_index(const Attribute& attribute) {
+  return (attribute.name == "buffer" || attribute.name == "threadgroup") &&
+         !attribute.arguments.empty();
+}
+
+// Whether the string at `at` is the format in `logger.log_info("format", ...)`.
+bool is_log_format(TokenSpan tokens, std::size_t at) {
+  return token_at(tokens, at - 1).is(tok::l_paren) && token_at(tokens, at - 3).is(tok::period) &&
+         llvm::is_contained({"log", "log_debug", "log_info", "log_error", "log_fault"},
+                            word_of(tokens[at - 2]));
+}
+
 bool has_no_effect(llvm::StringRef name) {
   return llvm::is_contained({"kernel", "host_name", "buffer", "threadgroup", "id", "maybe_unused",
                              "nodiscard", "visible", "required_threads_per_threadgroup"},
@@ -114,7 +125,7 @@ void Rewriter::write_attribute(const Attribute& attribute) {
   const clang::SourceLocation where = attribute.tokens.front().getLocation();
   if (auto refusal = refusal_for_attribute(attribute.name)) {
     problems_.push_back({{where, std::move(*refusal)}});
-  } else if (is_annotation(attribute.name)) {
+  } else if (is_annotation(attribute.name) || is_index(attribute)) {
     // The GNU form may stand anywhere in a declaration, as Metal's attributes may.
     out_.write(fmt::format("__attribute__((annotate(\"{}\"{}", attribute.name.str(),
                            attribute.arguments.empty() ? "" : ","),
@@ -154,7 +165,7 @@ std::size_t Rewriter::write_address_space(TokenSpan tokens, std::size_t at) {
 std::size_t Rewriter::write_group_initialiser(std::size_t at) {
   const GroupInitialiser parts = group_initialiser_;
   const clang::SourceLocation where = parts.equals->getLocation();
-  out_.write(fmt::format("; if (::metal::simd_is_first()) ::new ((void*)&{0}) "
+  out_.write(fmt::format("; if (::metal::simd_is_first()) ::new (::__cw_address({0})) "
                          "::__cw_holder<decltype({0})>{{",
                          word_of(*parts.name).str()),
              where);
@@ -173,8 +184,10 @@ std::size_t Rewriter::write_strings(TokenSpan tokens, std::size_t at) {
     out_.write_keyword(tok::kw___constant, where);
     out_.write("char*)", where);
   }
-  out_.write(tokens[at]);
-  return at + 1;
+  const bool is_logged = is_log_format(tokens, at);
+  for (; token_at(tokens, at).is(tok::string_literal); ++at) out_.write(tokens[at]);
+  if (is_logged) out_.write(R"("\n")", where);
+  return at;
 }
 
 void Rewriter::write_number(const Token& token) {

@@ -18,6 +18,10 @@ template <class T>
 struct __cw_holder {
   metal::__cw_plain<T> value;
 };
+template <class T>
+void* __cw_address(T& variable) {
+  return (void*)&variable;
+}
 inline void* operator new(size_t, void* place) noexcept { return place; }
 
 /// The operand of a cast between half and bfloat. In a template it may have any other type, too.

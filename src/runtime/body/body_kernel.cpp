@@ -213,7 +213,9 @@ struct BodyKernel::State {
     Source whole{.text = source->generate(call),
                  .name = fmt::format("<body of {}>", options.name),
                  .directory = "",
-                 .options = {.language = source->language(), .math_mode = options.math_mode}};
+                 .options = {.language = source->language(),
+                             .math_mode = options.math_mode,
+                             .strict = options.strict}};
     try {
       const auto kernel = Module::State::of(std::move(whole))->kernel(source->kernel_name());
       return std::make_shared<Variant>(

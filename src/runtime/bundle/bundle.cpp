@@ -28,12 +28,12 @@ void check_no_options(const Source& file) {
   const CompileOptions& options = file.options;
   if (file.directory.empty()) fail("the source is a bundle, which only load() takes");
   if (options.defines.empty() && options.include_dirs.empty() && options.constants.empty() &&
-      options.math_mode == MathMode::safe) {
+      options.math_mode == MathMode::safe && !options.strict) {
     return;
   }
   fail(
-      "'{}' is a bundle, which is compiled already: give defines, include folders, constants and "
-      "the maths mode when you make it",
+      "'{}' is a bundle, which is compiled already: give defines, include folders, constants, "
+      "the maths mode and `strict` when you make it",
       file.name);
 }
 

@@ -79,6 +79,7 @@ void add_source(RecordWriter& records, const Source& source) {
   const CompileOptions& options = source.options;
   records.add("language", name_in(languages, options.language.value_or(Language::metal)));
   records.add("math_mode", name_in(math_modes, options.math_mode));
+  if (options.strict) records.add("strict", "");
   records.add("name", source.name).add("directory", source.directory).add("source", source.text);
   for (const auto& folder : options.include_dirs) records.add("include_dir", folder.native());
   add_texts(records, "header", source.headers.value_or(Headers()));
@@ -91,6 +92,7 @@ void add_source(RecordWriter& records, const Source& source) {
 Source source_in(const Records& records) {
   CompileOptions options{.language = value_in(languages, records.one("language"))};
   options.math_mode = value_in(math_modes, records.one("math_mode"));
+  options.strict = !records.all("strict").empty();
   options.defines = texts_in(records, "define");
   for (const std::string_view folder : records.all("include_dir")) {
     options.include_dirs.emplace_back(folder);

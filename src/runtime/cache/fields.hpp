@@ -18,7 +18,7 @@ namespace crosswarp {
     return std::tie(__VA_ARGS__);                         \
   }
 
-CROSSWARP_FIELDS(CompileOptions, language, defines, include_dirs, constants, math_mode)
+CROSSWARP_FIELDS(CompileOptions, language, defines, include_dirs, constants, math_mode, strict)
 CROSSWARP_FIELDS(Source, text, name, directory, options, headers, allows_double)
 CROSSWARP_FIELDS(Dependency, path, contents)
 CROSSWARP_FIELDS(Parameter, name, type, kind, dtype, components, element_bytes, alignment, written)
