@@ -120,8 +120,9 @@ class ImageLinker : public jitlink::JITLinkContext {
 }  // namespace
 
 Image link_image(std::string_view object, std::string_view entry) {
-  auto graph = jitlink::createLinkGraphFromObject(llvm::MemoryBufferRef(object, "kernel"),
-                                                  std::make_shared<llvm::orc::SymbolStringPool>());
+  // The linker frees the graph before the last of its references to imports' names.
+  const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
+  auto graph = jitlink::createLinkGraphFromObject(llvm::MemoryBufferRef(object, "kernel"), names);
   if (!graph) ir::internal_error(llvm::toString(graph.takeError()));
   Linked linked;
   ImageMemory memory(linked.image.bytes);
