@@ -113,9 +113,12 @@ void add_run(CLI::App& app, RunOptions& options) {
 
 void add_info(CLI::App& app, InfoOptions& options) {
   CLI::App& info =
-      *app.add_subcommand("info", "List a file's kernels, their parameters and limits")->footer("");
+      *app.add_subcommand("info", "List a file's kernels: parameters, limits and slow lines")
+           ->footer("");
   add_source(info, options.source, "Only this kernel; may be repeated");
   add_device(info, options.device);
+  add_optional(info, "--group-size", options.group_size, size_form,
+               "For the slow lines (default: the best size)");
   info.add_flag("--json", options.json, "Print JSON");
   info.callback([&options] { info_command(options); });
 }

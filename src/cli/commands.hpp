@@ -39,6 +39,7 @@ struct RunOptions {
 struct InfoOptions {
   SourceOptions source;
   std::string device;
+  std::optional<std::string> group_size;
   bool json = false;
 };
 

@@ -180,6 +180,8 @@ void print_all(const std::vector<Item>& items, bool as_json) {
 }  // namespace
 
 void info_command(const InfoOptions& options) {
+  std::optional<Size3> group_size;
+  if (options.group_size) group_size = parse_size("--group-size", *options.group_size);
   const Module module = load_source(options.source);
   const std::string device = chosen_device(options.device);
   std::vector<KernelReport> kernels;
@@ -187,7 +189,7 @@ void info_command(const InfoOptions& options) {
   // One kernel that cannot be compiled does not hide the others.
   for (const std::string& name : chosen_kernels(module, options.source)) {
     try {
-      kernels.push_back(report_on(module[name], device, {}));
+      kernels.push_back(report_on(module[name], device, group_size));
     } catch (const CompileError& error) {
       failures += fmt::format("{}{}", failures.empty() ? "" : "\n", error.what());
     }

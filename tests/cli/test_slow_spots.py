@@ -32,6 +32,12 @@ def test_the_text_gives_the_place_and_a_hint(crosswarp: Command) -> None:
     assert re.search(r"slow on the CPU, in groups of \d+,1,1: nothing\n", text)
 
 
+def test_the_group_size_decides_which_threads_are_neighbours(crosswarp: Command) -> None:
+    found = spots(crosswarp, f"'{SOURCE}' --kernel walks_columns --group-size 1,64")
+    assert [(kind, array) for _, kind, array in found] == [("scatter", "y")]
+    assert "1024" in crosswarp.error(f"info '{SOURCE}' --group-size 64,64")
+
+
 def test_a_cuda_kernels_own_array_gets_its_own_hint(crosswarp: Command) -> None:
     Path("modes.cu").write_text(
         "__global__ void count(const int* x, int* y, int n) {\n"
