@@ -1,4 +1,4 @@
-// What a checked kernel tells the checker.
+// What a checked kernel tells the checker. Events that cannot matter are left out.
 #pragma once
 
 #include <array>
@@ -7,11 +7,14 @@
 
 #include "core/limits.hpp"
 
-namespace crosswarp::cpu {
+namespace crosswarp {
+
+/// Fills the group arrays whose reads only call the checker if they get it.
+inline constexpr std::uint8_t unwritten_byte = 0xa5;
 
 enum class CheckEvent : std::uint8_t {
   start,        ///< `first` is the group's x and y, as two halves, and `second` its z.
-  group_array,  ///< `origin` is its address. Only sent if some access's array is not known.
+  group_array,  ///< `origin` is its address. If the site `writes`, it is to get `unwritten_byte`s.
   access,       ///< `first` is the offset from `origin`, and `second` what a plain store writes.
   barrier,      ///< The lanes have just passed it.
   warp_barrier,
@@ -43,7 +46,7 @@ struct CheckSite {
   bool writes = false;
   bool is_atomic = false;
   bool is_volatile = false;
-  bool combines = false;      ///< An atomic update whose result depends on the old value.
+  bool combines = false;      ///< An update whose result depends on the old value.
   bool compares = false;      ///< A compare-exchange.
   bool releases = false;      ///< An atomic write that is a fence too.
   bool within_group = false;  ///< A fence that other groups cannot rely on.
@@ -60,4 +63,4 @@ struct CheckCall {
   std::uint32_t lanes;
 };
 
-}  // namespace crosswarp::cpu
+}  // namespace crosswarp

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/check_site.hpp"
+
 namespace crosswarp::ptx {
 
 /// An image's one entry. It has one parameter: a parameter block, or a `MergedLaunch`.
@@ -29,6 +31,7 @@ struct Variant {
   bool inline_values = false;    ///< The host has the bytes of every value that is only read.
   bool private_accumulators = false;  ///< Blocks may sum into tables of their own; see `Slot`.
   bool merged = false;                ///< The entry takes a `MergedLaunch`.
+  bool guarded = false;               ///< Accesses are tested first: see `GuardWords`.
 
   friend bool operator==(const Variant&, const Variant&) = default;
 };
@@ -39,7 +42,7 @@ struct Sizes {
   std::array<std::uint32_t, 3> total_threads;
 };
 
-/// The start of a parameter block. The slots follow it.
+/// The start of a parameter block. The slots come last.
 struct Header {
   std::uint64_t outbox;  ///< The address of an `Outbox`, if the kernel has message sites.
   std::uint32_t tag;     ///< Goes into each message, to tell merged launches apart.
@@ -47,6 +50,38 @@ struct Header {
   std::array<std::uint32_t, 3> first_group;  ///< Of this slice of the grid.
   std::uint32_t unused;
 };
+
+/// In a guarded variant these follow the header, and a `GuardedExtent` for each parameter them.
+struct GuardWords {
+  std::uint64_t strays;    ///< The address of the `Stray`s, zeroed, for each of `guard_sites`.
+  std::uint64_t buffers;   ///< That of a `GuardedBuffer` for each of the root launch's arrays.
+  std::uint64_t count;     ///< Of those.
+  std::uint64_t writable;  ///< The first so many may be written.
+};
+
+inline constexpr std::uint64_t guard_words_offset = sizeof(Header);
+
+struct GuardedExtent {
+  std::uint64_t before;  ///< The bytes before the parameter's pointer.
+  std::uint64_t total;
+};
+
+struct GuardedBuffer {
+  std::uint64_t start;
+  std::uint64_t bytes;
+};
+
+/// Accesses that a guard stopped.
+struct Stray {
+  std::uint64_t count;  ///< The other members describe one of them.
+  std::int64_t offset;
+  GuardedExtent extent;
+  std::array<std::uint32_t, 3> thread;
+  std::array<std::uint32_t, 3> total_threads;
+};
+
+/// One for what was out of range, then one for what was misaligned.
+inline constexpr std::uint32_t strays_for_each_site = 2;
 
 enum class Passing : std::uint8_t {
   address,  ///< A 64-bit device address.
@@ -77,6 +112,7 @@ struct Image {
   std::uint32_t shared_bytes = 0;     ///< Dynamic shared memory that the code takes for itself.
   /// If so, it has tables, and a grid may be narrower in x: each block then runs several groups.
   bool strides_over_groups = false;
+  std::vector<CheckSite> guard_sites{};
 };
 
 /// Device memory that messages are appended to. `capacity` 64-bit words follow this header. A

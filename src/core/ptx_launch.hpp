@@ -43,6 +43,7 @@ inline Variant variant_for(std::uint32_t card, const Sizes& sizes) {
 /// Whether code made for `made` can run a launch whose best variant is `wanted`.
 inline bool serves(const Variant& made, const Variant& wanted) {
   return made.architecture <= wanted.architecture && made.merged == wanted.merged &&
+         made.guarded == wanted.guarded &&
          (made.group_size[0] == 0 || made.group_size == wanted.group_size) &&
          made.whole_groups <= wanted.whole_groups && made.native_blocks <= wanted.native_blocks &&
          made.native_grid <= wanted.native_grid && made.constant_inputs <= wanted.constant_inputs &&

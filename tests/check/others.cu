@@ -112,6 +112,26 @@ KERNEL(branch_on_a_shuffle) {
   if (t % 2 == 1) return;
   if (__shfl_xor_sync(0x55555555, t, B ? 1 : 2) < 99) y[i] = 1;  // finds: inactive_lane
 }
+KERNEL(shuffle_in_each_arm) {
+  const int v = x[i];
+  if (t % 2 == 0) {
+    y[i] = __shfl_xor_sync(~0u, v, B ? 1 : 2);  // finds: inactive_lane
+  } else {
+    x[i] = __shfl_xor_sync(~0u, v, B ? 1 : 2) + 1;  // finds: inactive_lane
+  }
+}
+KERNEL(padding_of_a_tile) {
+  __shared__ int s[8][9];
+  s[t / 8][t % 8] = t == 5 ? 0xa5a5a5a5 : x[i];
+  __syncthreads();
+  y[i] = s[t % 8][t / 8 + B];  // finds: uninitialised_read
+}
+KERNEL(word_of_one_written_byte) {
+  __shared__ int s[64];
+  for (int k = 0; k < (B ? 1 : 4); ++k) reinterpret_cast<char*>(s)[4 * t + k] = x[i + k & 127];
+  __syncthreads();
+  y[i] = s[63 - t];  // finds: uninitialised_read
+}
 KERNEL(partly_filled) {
   __shared__ int s[64];
   if (t < 60 || !B) s[t] = x[i];

@@ -175,6 +175,46 @@ KERNEL(last_block_without_fence) {
   __syncthreads();
   if (is_last && t < 2) y[1 + t] = x[t];  // finds: race
 }
+KERNEL(counter_reset_too_soon) {
+  if (t != 0) return;
+  const bool resets = atomicAdd(y, 1) == (B ? 0 : gridDim.x - 1);  // finds: race
+  if (resets) y[0] = 0;                                            // finds: race
+}
+KERNEL(one_lane_signals_for_its_warp) {
+  if (i < 32) {
+    x[i] = 5;  // finds: race
+    __threadfence();
+    if (!B) __syncwarp();
+    if (i == 0) atomicExch(y, 1);
+  } else if (i == 64) {
+    while (atomicAdd(y, 0) == 0) {}
+    __threadfence();
+    y[1] = x[7];  // finds: race
+  }
+}
+KERNEL(third_reader_among_many) {
+  __shared__ int s;
+  if (t == 0) s = x[0];
+  __syncthreads();
+  const int v = s;  // finds: race
+  B ? __syncwarp() : __syncthreads();
+  if (t == 63) s = v + 1;  // finds: race
+  __syncthreads();
+  y[i] = v + s;
+}
+KERNEL(plain_read_after_many_atomics) {
+  atomicAdd(y, x[i]);  // finds: race
+  __syncthreads();
+  if (i == 127) x[i] = y[B ? 0 : 1];  // finds: race
+}
+KERNEL(every_thread_adds_the_same) {
+  __shared__ int s[64];
+  s[t] = 0;
+  __syncthreads();
+  if (t < 32) s[B ? 0 : t] += 1;  // finds: race
+  __syncthreads();
+  y[i] = s[t];
+}
 KERNEL(written_after_the_flag) {
   if (i == 0) {
     if (!B) x[0] = 5;

@@ -80,6 +80,24 @@ def test_a_large_launch_finds_its_one_race():
     assert "thread (900000, 0, 0)" in str(fault)
 
 
+def test_a_barrier_of_several_warps_orders_them():
+    kernel = cw.compile(
+        """#include <cooperative_groups.h>
+           namespace cg = cooperative_groups;
+           __global__ void k(int* y, int waits) {
+             __shared__ int s[128];
+             auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+             s[threadIdx.x] = threadIdx.x;
+             if (waits) tile.sync();
+             y[threadIdx.x] = s[threadIdx.x ^ 37]; }""",
+        language="cuda",
+    )["k"]
+    y, launch = np.zeros(128, "i4"), {**LAUNCH, "group_size": 128, "check": True}
+    kernel(y, 1, **launch)
+    assert y.tolist() == [i ^ 37 for i in range(128)]
+    assert "race between warps" in str(fault_of(lambda: kernel(y, 0, **launch)))
+
+
 def test_outputs_that_a_body_never_writes_are_named():
     kernel = cw.metal_kernel("fill", ["a"], ["out"], "out[thread_position_in_grid.x] = a[0];")
 

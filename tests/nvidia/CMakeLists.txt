@@ -10,7 +10,7 @@ set_target_properties(crosswarp_stand_in PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_in_folder})
 
 # These hold on any card.
-crosswarp_test(card card_test.cpp)
+crosswarp_test(card card_test.cpp guards_test.cpp)
 crosswarp_conformance(card)
 set_tests_properties(card PROPERTIES ENVIRONMENT_MODIFICATION
   "CROSSWARP_DEVICE=set:cuda;LD_LIBRARY_PATH=path_list_prepend:${stand_in_folder}")

@@ -54,6 +54,8 @@ ptx::Variant variant_in_turn(const LoweredKernel& kernel, std::size_t turn, std:
     variant.constant_inputs = variant.inline_values = variant.private_accumulators = true;
   }
   variant.merged = turn % 8 == 2;
+  variant.guarded = turn % 7 == 3;
+  variant.private_accumulators &= !variant.guarded;
   return variant;
 }
 

@@ -20,7 +20,8 @@ struct CpuOnly {
   std::string_view reason;
 };
 
-constexpr std::string_view no_guards = "only the CPU checks a kernel's accesses";
+constexpr std::string_view no_guards =
+    "a card has guards only with `check`, which CardGuards tests";
 constexpr std::string_view about_the_cpu = "it is about the CPU's own code, workers or limits";
 
 constexpr CpuOnly cpu_only[] = {

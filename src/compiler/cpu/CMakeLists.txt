@@ -1,7 +1,8 @@
 add_library(crosswarp_cpu OBJECT
   analysis/loop_facts.cpp
   analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp
-  check/instrument.cpp check/reporter.cpp check/skipped_barriers.cpp check/spoilt_shuffles.cpp
+  check/instrument.cpp check/partial_words.cpp check/reporter.cpp check/safe_reads.cpp
+  check/skipped_barriers.cpp check/spoilt_shuffles.cpp
   prepare/addresses.cpp prepare/far_indices.cpp prepare/locks.cpp
   prepare/lower_operations.cpp prepare/memory_layout.cpp
   prepare/narrow_floats.cpp prepare/positions.cpp prepare/split_pairs.cpp prepare/yields.cpp

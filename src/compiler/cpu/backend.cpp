@@ -6,6 +6,7 @@
 
 #include "compiler/cpu/barriers.hpp"
 #include "compiler/cpu/check/instrument.hpp"
+#include "compiler/cpu/check/partial_words.hpp"
 #include "compiler/cpu/driver.hpp"
 #include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/link.hpp"
@@ -146,11 +147,12 @@ class Pipeline {
     ir::step_done(thread, "binding positions");
 
     passes_.run(thread, "scalarizer<load-store>");
+    if (!variant.checked && !variant.unguarded) narrow_partial_words(thread, lowered.signature);
     lower_operations(thread);
     lower_narrow_floats(thread);
 
     passes_.run(thread, "lower-switch,unreachableblockelim,fix-irreducible");
-    if (variant.checked) check_sites_ = instrument(thread, lowered.sites);
+    if (variant.checked) check_sites_ = instrument(thread, lowered, variant);
     ir::forbid_speculative_reads(thread, false);
     split_addresses(thread, variant.large_buffers ? 64 : 32, !variant.unguarded);
     merge_private_arrays(thread, plan_.width);

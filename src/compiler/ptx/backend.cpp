@@ -9,6 +9,7 @@
 #include "compiler/ir/refusal.hpp"
 #include "compiler/ptx/accumulators.hpp"
 #include "compiler/ptx/entry.hpp"
+#include "compiler/ptx/guards.hpp"
 #include "compiler/ptx/instructions.hpp"
 #include "compiler/ptx/lockstep.hpp"
 #include "compiler/ptx/loops.hpp"
@@ -33,16 +34,17 @@ Image translate(llvm::Module& module, const Target& target, const LoweredKernel&
                 const Variant& variant) {
   llvm::Function& kernel = *module.getFunction(ir::kernel_function_name);
   refuse_library_calls(kernel);
-  llvm::StripDebugInfo(module);
   target.adopt(module);
   kernel.setAttributes(kernel.getAttributes().removeFnAttributes(module.getContext()));
   ir::Passes passes(&target.machine());
   passes.run(kernel, structured);
   mark_unchanging_loads(kernel, lowered.signature, variant);
   keep_lanes_in_step(kernel, lockstep_of(lowered.signature));
-  combine_adds_within_warps(kernel);
-
   Image image;
+  if (variant.guarded) image.guard_sites = insert_guards(kernel, passes);
+  llvm::StripDebugInfo(module);
+  if (!variant.guarded) combine_adds_within_warps(kernel);
+
   llvm::Function& entry = build_entry(kernel, lowered, variant, image);
   scope_atomics(entry);
   ir::step_done(entry, "building the entry");

@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/ptx/accumulators.hpp"
+#include "compiler/ptx/guards.hpp"
 #include "compiler/ptx/loops.hpp"
 #include "compiler/ptx/outbox.hpp"
 #include "compiler/ptx/positions.hpp"
@@ -110,6 +111,7 @@ llvm::Function& build_entry(llvm::Function& kernel, const LoweredKernel& lowered
     group[0] = open_loop(builder, group[0], groups[0], grid_size(builder)[0]);
   }
   bind_parameters(kernel, lowered.signature, image, reader);
+  bind_guard_words(kernel, reader);
   send_to_outbox(kernel, reader);
   Value* exists = bind_positions(kernel, lowered.traits, variant, reader, block, group, groups);
   move_body(kernel, exists, *builder.GetInsertPoint());

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
+#include "compiler/ir/refusal.hpp"
 #include "compiler/ptx/memory.hpp"
 
 namespace crosswarp::ptx {
@@ -64,6 +65,7 @@ Value* BlockReader::address(std::uint64_t offset) const {
 void lay_out_parameters(llvm::Function& kernel, const LoweredKernel& lowered,
                         const Variant& variant, Image& image) {
   std::uint64_t end = sizeof(Header);
+  if (variant.guarded) end += sizeof(GuardWords) + kernel.arg_size() * sizeof(GuardedExtent);
   const auto place = [&](Passing passing, std::uint64_t bytes, std::uint64_t alignment) {
     const std::uint64_t offset = llvm::alignTo(end, alignment);
     end = offset + bytes;
@@ -87,6 +89,9 @@ void lay_out_parameters(llvm::Function& kernel, const LoweredKernel& lowered,
     }
   }
   image.parameter_bytes = llvm::alignTo(end, parameter_alignment);
+  if (variant.guarded && image.parameter_bytes > max_parameter_bytes) {
+    ir::refuse(kernel, "it has too many parameters for guards on a card; check it on the CPU");
+  }
 }
 
 llvm::Constant* dynamic_shared_memory(llvm::Module& module) {

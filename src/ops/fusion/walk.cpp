@@ -81,10 +81,9 @@ std::int64_t start_of(const Array& array) {
 
 Array spanned_memory(const Array& array) {
   if (array.is_row_contiguous()) return array;
-  const auto [before, after] = extent_of(array);
-  const auto length =
-      static_cast<std::int64_t>((before + after) / crosswarp::size_of(array.dtype()));
-  return Array::view(static_cast<std::byte*>(array.data()) - before, {length}, array.dtype(),
+  const Extent extent = extent_of(array);
+  const auto length = static_cast<std::int64_t>(extent.bytes() / crosswarp::size_of(array.dtype()));
+  return Array::view(static_cast<std::byte*>(array.data()) - extent.before, {length}, array.dtype(),
                      {.owner = std::make_shared<Array>(array),
                       .read_only = array.is_read_only(),
                       .device = std::string(array.device())});

@@ -12,6 +12,8 @@ namespace crosswarp {
 struct Extent {
   std::uint64_t before = 0;
   std::uint64_t after = 0;
+
+  std::uint64_t bytes() const { return before + after; }
 };
 
 Extent extent_of(const Array& array);

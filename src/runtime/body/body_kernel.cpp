@@ -81,10 +81,16 @@ class BodyBindings {
     if (use.ndim) add_numbers<int>(std::array{static_cast<std::int64_t>(input.ndim())}, 1);
   }
 
-  void add(const Array& array, bool is_blank = false) {
+  void add(const Array& array) {
     if (array.size() == 0) return add_numbers<std::int64_t>({}, 0);
-    bindings_[count_] = binding_of(array);
-    bindings_[count_++].is_blank = is_blank;
+    bindings_[count_++] = binding_of(array);
+  }
+
+  void add_output(const Array& array, const BodyCall& call) {
+    add(array);
+    if (array.size() == 0 || call.init_value) return;
+    bindings_[count_ - 1].must_be_filled = true;
+    bindings_[count_ - 1].is_blank = call.outputs.empty();
   }
 
   /// What follows the outputs.
@@ -96,7 +102,6 @@ class BodyBindings {
     for (const Array& variable : variables) add(variable);
   }
 
-  std::size_t count() const { return count_; }
   std::span<const Binding> bindings() const { return bindings_; }
 
  private:
@@ -255,14 +260,10 @@ std::vector<Array> BodyKernel::operator()(const BodyCall& call) const {
 
   BodyBindings bindings(source, signature);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) bindings.add_input(i, call.inputs[i]);
-  Safety safety = Safety::of(call);
-  safety.first_output = bindings.count();
-  safety.outputs = call.init_value ? 0 : outputs.size();
-  for (const Array& output : outputs)
-    bindings.add(output, call.outputs.empty() && !call.init_value);
+  for (const Array& output : outputs) bindings.add_output(output, call);
   bindings.add_rest(variant->variables);
   try {
-    executable.run({sizes, bindings.bindings(), call.poll, call.print, safety});
+    executable.run({sizes, bindings.bindings(), call.poll, call.print, Safety::of(call)});
   } catch (const KernelFault& fault) {
     if (options.shared_memory == 0) blame_missing_shared_bytes(signature, fault, "shared_memory");
     throw;

@@ -34,7 +34,7 @@ CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descen
 CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
                  constant_inputs, private_accumulators, unguarded, checked)
-CROSSWARP_FIELDS(cpu::CheckSite, event, location, memory, index, array, array_bytes, element_bytes,
+CROSSWARP_FIELDS(CheckSite, event, location, memory, index, array, array_bytes, element_bytes,
                  bytes, alignment, reads, writes, is_atomic, is_volatile, combines, compares,
                  releases, within_group, may_be_own)
 CROSSWARP_FIELDS(cpu::Fixup, offset, symbol)
@@ -42,9 +42,10 @@ CROSSWARP_FIELDS(cpu::FaultSite, location, parameter, array, array_bytes, elemen
 CROSSWARP_FIELDS(cpu::Image, bytes, fixups, fault_sites, loop_locations, check_sites, entry_offset,
                  scratch_bytes, stack_bytes, batch_groups)
 CROSSWARP_FIELDS(ptx::Variant, architecture, group_size, whole_groups, native_blocks, native_grid,
-                 constant_inputs, inline_values, private_accumulators, merged)
+                 constant_inputs, inline_values, private_accumulators, merged, guarded)
 CROSSWARP_FIELDS(ptx::Slot, passing, offset)
-CROSSWARP_FIELDS(ptx::Image, text, slots, parameter_bytes, shared_bytes, strides_over_groups)
+CROSSWARP_FIELDS(ptx::Image, text, slots, parameter_bytes, shared_bytes, strides_over_groups,
+                 guard_sites)
 
 #undef CROSSWARP_FIELDS
 

@@ -6,45 +6,68 @@
 
 namespace crosswarp {
 
-bool BarrierChecker::pass(const cpu::CheckCall& call, const cpu::CheckSite& site) {
+void BarrierChecker::arrive(std::uint32_t site, std::uint32_t barrier, std::uint32_t thread,
+                            std::uint64_t round) {
+  Passed& first = recent_[round % recent_.size()];
+  if (round == rounds_) {
+    ++rounds_;
+    first = {site, barrier};
+    if (barrier >= last_.size()) return;
+    last_[barrier] = {round, site};
+    seen_ |= std::uint64_t{1} << barrier;
+  } else if (first.barrier != barrier && rounds_ - round <= recent_.size() && !has_diverged_) {
+    // Every later barrier would be out of step too.
+    has_diverged_ = true;
+    describer_.different_barriers({site, thread}, first.site);
+  }
+}
+
+bool BarrierChecker::pass(const CheckCall& call, const CheckSite& site) {
   const std::uint64_t rounds_before = rounds_;
-  warps_ = std::max(warps_, call.warp + 1);
-  for_each_lane(call.lanes, [&](std::uint32_t lane) {
-    const std::uint32_t thread = call.warp * warp_size + lane;
-    const std::uint64_t round = counts_[thread]++;
-    Passed& first = recent_[round % recent_.size()];
-    if (round == rounds_) {
-      ++rounds_;
-      first = {call.site, site.index};
-      if (site.index >= last_.size()) return;
-      last_[site.index] = {round, call.site};
-      seen_ |= std::uint64_t{1} << site.index;
-    } else if (first.barrier != site.index && rounds_ - round <= recent_.size() && !has_diverged_) {
-      // Every later barrier would be out of step too.
-      has_diverged_ = true;
-      describer_.different_barriers({call.site, thread}, first.site);
-    }
-  });
+  Warp& warp = warp_of(call);
+  const std::uint32_t first_thread = call.warp * warp_size;
+  if ((call.lanes & ~warp.in_step) != 0) {
+    for_each_lane(call.lanes, [&](std::uint32_t lane) {
+      arrive(call.site, site.index, first_thread + lane, warp.count_of(lane));
+      warp.counts[lane] = warp.count_of(lane) + 1;
+    });
+    warp.in_step &= ~call.lanes;
+  } else {
+    for_each_lane(warp.in_step & ~call.lanes,
+                  [&](std::uint32_t lane) { warp.counts[lane] = warp.count; });
+    warp.in_step = call.lanes;
+    arrive(call.site, site.index, first_thread + std::countr_zero(call.lanes), warp.count++);
+  }
   return rounds_ != rounds_before;
 }
 
-void BarrierChecker::end_threads(const cpu::CheckCall& call) {
-  for_each_lane(call.lanes, [&](std::uint32_t lane) {
-    if (call.first[lane] != 0) ended_.emplace_back(call.warp * warp_size + lane, call.first[lane]);
-  });
+void BarrierChecker::end_threads(const CheckCall& call) {
+  Warp& warp = warp_of(call);
+  if (warp.ended == 0) {
+    warp.is_past = call.first;
+  } else {
+    for_each_lane(call.lanes, [&](std::uint32_t lane) { warp.is_past[lane] = call.first[lane]; });
+  }
+  warp.ended |= call.lanes;
 }
 
 void BarrierChecker::end_group() {
-  for (const auto& [thread, is_past] : ended_) {
-    if (has_diverged_ || counts_[thread] == rounds_) continue;
-    for (std::uint64_t left = is_past & seen_; left != 0; left &= left - 1) {
-      const Last& last = last_[std::countr_zero(left)];
-      if (last.round >= counts_[thread]) describer_.skipped_barrier({last.site, thread});
-    }
+  for (std::uint32_t number = 0; number < used_warps_; ++number) {
+    Warp& warp = warps_[number];
+    const std::uint32_t passed_all = warp.count == rounds_ ? warp.in_step : 0;
+    for_each_lane(has_diverged_ ? 0 : warp.ended & ~passed_all, [&](std::uint32_t lane) {
+      for (std::uint64_t left = warp.is_past[lane] & seen_; left != 0; left &= left - 1) {
+        const Last& last = last_[std::countr_zero(left)];
+        if (last.round >= warp.count_of(lane)) {
+          describer_.skipped_barrier({last.site, number * warp_size + lane});
+        }
+      }
+    });
+    warp.in_step = ~0U;
+    warp.ended = 0;
+    warp.count = 0;
   }
-  ended_.clear();
-  std::fill_n(counts_.begin(), warps_ * warp_size, 0);
-  warps_ = 0;
+  used_warps_ = 0;
   rounds_ = seen_ = 0;
   has_diverged_ = false;
 }

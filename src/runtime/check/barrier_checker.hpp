@@ -1,9 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <utility>
-#include <vector>
 
 #include "core/check_site.hpp"
 #include "runtime/check/describer.hpp"
@@ -17,8 +16,8 @@ class BarrierChecker {
   explicit BarrierChecker(Describer& describer) : describer_(describer) {}
 
   /// True if these lanes are the first to pass their barrier.
-  bool pass(const cpu::CheckCall& call, const cpu::CheckSite& site);
-  void end_threads(const cpu::CheckCall& call);
+  bool pass(const CheckCall& call, const CheckSite& site);
+  void end_threads(const CheckCall& call);
   void end_group();
 
  private:
@@ -31,16 +30,33 @@ class BarrierChecker {
     std::uint32_t site;
   };
 
+  struct Warp {
+    std::uint32_t in_step = ~0U;  ///< The lanes that have passed `count` barriers together.
+    std::uint32_t ended = 0;
+    std::uint64_t count = 0;
+    std::array<std::uint64_t, warp_size> counts{};  ///< Of the other lanes.
+    std::array<std::uint64_t, warp_size>
+        is_past{};  ///< Of those that ended: see `CheckEvent::end`.
+
+    std::uint64_t count_of(std::uint32_t lane) const {
+      return (in_step >> lane & 1) != 0 ? count : counts[lane];
+    }
+  };
+
+  Warp& warp_of(const CheckCall& call) {
+    used_warps_ = std::max(used_warps_, call.warp + 1);
+    return warps_[call.warp];
+  }
+  void arrive(std::uint32_t site, std::uint32_t barrier, std::uint32_t thread, std::uint64_t round);
+
   Describer& describer_;
-  std::array<std::uint64_t, max_group_size> counts_{};
-  std::uint32_t warps_ = 0;  ///< Those whose counts may not be zero.
+  std::array<Warp, max_group_size / warp_size> warps_{};
+  std::uint32_t used_warps_ = 0;
   std::uint64_t rounds_ = 0;
   std::array<Passed, 256> recent_{};  ///< By round, modulo their number.
   std::array<Last, 64> last_{};       ///< By barrier; valid for those in `seen_`.
   std::uint64_t seen_ = 0;
   bool has_diverged_ = false;
-  std::vector<std::pair<std::uint32_t, std::uint64_t>>
-      ended_;  ///< Threads, and what they are past.
 };
 
 }  // namespace crosswarp

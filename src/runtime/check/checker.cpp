@@ -9,16 +9,8 @@
 namespace crosswarp {
 namespace {
 
-using cpu::CheckedMemory;
-using cpu::CheckEvent;
-using cpu::CheckSite;
-
 std::uint64_t start_of(const Binding& binding) {
   return reinterpret_cast<std::uintptr_t>(binding.data) - binding.extent.before;
-}
-
-std::uint64_t bytes_of(const Binding& binding) {
-  return binding.extent.before + binding.extent.after;
 }
 
 }  // namespace
@@ -27,14 +19,20 @@ std::uint32_t place_bytes(const CheckSite& site) {
   return 1U << std::countr_zero(site.bytes | site.alignment | 8U);
 }
 
+bool is_in_group_memory(const CheckSite& site, const Signature& signature) {
+  return site.memory == CheckedMemory::group_array ||
+         (site.memory == CheckedMemory::parameter &&
+          signature.parameters[site.index].kind == ParameterKind::group_memory);
+}
+
 Checker::Checker(const LoweredKernel& kernel, const Launch& launch)
     : root_signature(kernel.signature), root(launch) {
   const Suppressions refuses_malformed_entries(launch.safety.suppress);
   std::vector<std::tuple<std::uint64_t, std::uint64_t, bool>> spans;
   for (std::size_t i = 0; i < launch.bindings.size(); ++i) {
     const Binding& binding = launch.bindings[i];
-    if (!binding.data || bytes_of(binding) == 0) continue;
-    spans.emplace_back(start_of(binding), start_of(binding) + bytes_of(binding),
+    if (!binding.data || binding.extent.bytes() == 0) continue;
+    spans.emplace_back(start_of(binding), start_of(binding) + binding.extent.bytes(),
                        root_signature.parameters[i].written);
   }
   std::ranges::sort(spans);
@@ -52,7 +50,7 @@ Checker::Region* Checker::region_of(const Binding& binding) {
   const auto found = std::ranges::find_if(regions_, [&](const Region& region) {
     return start_of(binding) - region.start < region.shadow.array_bytes();
   });
-  return found == regions_.end() || bytes_of(binding) == 0 ? nullptr : &*found;
+  return found == regions_.end() || binding.extent.bytes() == 0 ? nullptr : &*found;
 }
 
 const std::vector<std::uint32_t>& Checker::lines_of(std::span<const CheckSite> sites) {
@@ -65,6 +63,7 @@ const std::vector<std::uint32_t>& Checker::lines_of(std::span<const CheckSite> s
                   max_checked_lines);
     }
     lines_[entry->second].compares |= site.compares;
+    lines_[entry->second].combines |= site.combines;
     numbers.push_back(entry->second);
   }
   return numbers;
@@ -91,7 +90,7 @@ void Checker::begin(const ChildLaunch& launch, std::span<const Binding> bindings
                     std::span<const CheckSite> sites, bool edges_are_dense) {
   PastLaunch& past = history.begin(launch);
   past.edges_are_dense = edges_are_dense;
-  current = {&past, bindings, sites, &lines_of(sites)};
+  current = {&past, bindings, sites, lines_of(sites)};
   const auto any = [&](auto test) { return std::ranges::any_of(sites, test); };
   current.has_fences =
       any([](const CheckSite& site) { return site.event == CheckEvent::fence || site.releases; });
@@ -99,9 +98,12 @@ void Checker::begin(const ChildLaunch& launch, std::span<const Binding> bindings
   const bool barriers_release =
       !launch.kernel().signature.whole_groups &&
       any([](const CheckSite& site) { return site.event == CheckEvent::barrier; });
-  current.synchronises =
-      current.has_fences ||
-      (barriers_release && any([](const CheckSite& site) { return site.is_atomic && site.reads; }));
+  const auto can_acquire = [&](const CheckSite& site) {
+    return site.is_atomic && site.reads && !is_in_group_memory(site, launch.kernel().signature);
+  };
+  current.synchronises = current.has_fences || (barriers_release && any(can_acquire));
+  current.groups_are_unordered =
+      !current.synchronises && launch.depth == 0 && launch.layout->is_leaf;
   refine_shadows();
 }
 
@@ -135,8 +137,8 @@ void Checker::throw_if_failed() {
 }
 
 void Checker::check_outputs() {
-  const Safety& safety = root.safety;
-  for (std::uint32_t i = safety.first_output; i < safety.first_output + safety.outputs; ++i) {
+  for (std::size_t i = 0; i < root.bindings.size(); ++i) {
+    if (!root.bindings[i].must_be_filled) continue;
     const Parameter& output = root_signature.parameters[i];
     const Region* region = region_of(root.bindings[i]);
     if (!region) continue;

@@ -35,23 +35,25 @@ class Checker {
   struct Line {
     std::string location;
     bool compares = false;
+    bool combines = false;
   };
 
   /// The launch that is running.
   struct Current {
     const PastLaunch* launch = nullptr;
     std::span<const Binding> bindings;
-    std::span<const cpu::CheckSite> sites;
-    const std::vector<std::uint32_t>* lines = nullptr;  ///< By site.
-    bool has_fences = false;    ///< Volatile accesses are then flags, and count as atomic.
-    bool synchronises = false;  ///< Its threads can order their accesses through memory.
+    std::span<const CheckSite> sites;
+    std::span<const std::uint32_t> lines{};  ///< By site.
+    bool has_fences = false;            ///< Volatile accesses are then flags, and count as atomic.
+    bool synchronises = false;          ///< Its threads can order their accesses through memory.
+    bool groups_are_unordered = false;  ///< Nothing at all, nor any launch, orders two of them.
   };
 
   Checker(const LoweredKernel& kernel, const Launch& launch);
 
   /// Launches are checked one at a time. The spans last until the next one.
   void begin(const ChildLaunch& launch, std::span<const Binding> bindings,
-             std::span<const cpu::CheckSite> sites, bool edges_are_dense);
+             std::span<const CheckSite> sites, bool edges_are_dense);
 
   /// Throws Error if there are too many workers.
   WarpChecker& lend();
@@ -73,13 +75,13 @@ class Checker {
   Findings findings;
 
  private:
-  const std::vector<std::uint32_t>& lines_of(std::span<const cpu::CheckSite> sites);
+  const std::vector<std::uint32_t>& lines_of(std::span<const CheckSite> sites);
   void refine_shadows();
 
   std::deque<Region> regions_;
   std::vector<Line> lines_;
   std::map<std::string, std::uint32_t> line_numbers_;
-  std::map<const cpu::CheckSite*, std::vector<std::uint32_t>> lines_by_image_;
+  std::map<const CheckSite*, std::vector<std::uint32_t>> lines_by_image_;
   std::mutex mutex_;
   std::deque<WarpChecker> workers_;
   std::vector<WarpChecker*> idle_;
@@ -87,6 +89,8 @@ class Checker {
 };
 
 /// The largest place that this site's accesses never split.
-std::uint32_t place_bytes(const cpu::CheckSite& site);
+std::uint32_t place_bytes(const CheckSite& site);
+
+bool is_in_group_memory(const CheckSite& site, const Signature& signature);
 
 }  // namespace crosswarp

@@ -7,19 +7,14 @@
 #include "core/check_site.hpp"
 #include "crosswarp/check.hpp"
 #include "runtime/check/access.hpp"
-#include "runtime/launch/sizes.hpp"
+#include "runtime/check/wording.hpp"
 
 namespace crosswarp {
 
 class Checker;
 class Shadow;
 
-/// An array, as one site sees it. Offsets count from the pointer that the source indexes.
-struct ArrayView {
-  std::string_view name;
-  std::uint64_t element_bytes = 1;
-  std::uint64_t before = 0;         ///< The bytes before that pointer.
-  std::uint64_t bytes = 0;          ///< All of them.
+struct ArrayView : NamedArray {
   Shadow* shadow = nullptr;         ///< Null if nothing in it can race.
   std::uint64_t shadow_offset = 0;  ///< Of the array's first byte.
   bool is_group_memory = false;
@@ -58,9 +53,8 @@ class Describer {
 
   /// Counts it, if it is known.
   bool is_repeat(FindingKind kind, std::uint32_t site, std::uint32_t other_line = 0);
-  void add(FindingKind kind, Place place, std::string_view array, const std::string& other_location,
-           const std::string& what, std::string_view hint, const std::string& detail = "");
-  const cpu::CheckSite& site_of(Place place) const;
+  void add(Place place, const Wording& wording);
+  const CheckSite& site_of(Place place) const;
 
   Checker& checker_;
   std::unordered_map<std::uint64_t, Tally> tallies_;

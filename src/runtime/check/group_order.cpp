@@ -1,5 +1,7 @@
 #include "runtime/check/group_order.hpp"
 
+#include <utility>
+
 #include "runtime/check/lanes.hpp"
 #include "runtime/fail.hpp"
 
@@ -19,12 +21,12 @@ std::uint64_t place_of(std::uint64_t address) {
 
 }  // namespace
 
-GroupOrder::GroupOrder(std::uint32_t worker) : now_(Stamp{worker} << 32) {}
+GroupOrder::GroupOrder(std::uint32_t worker) : now_(Stamp{worker} << clock_bits) {}
 
 Stamp GroupOrder::advance() {
-  if (static_cast<std::uint32_t>(now_ + 1) == 0) {
+  if ((now_ + 1) % (Stamp{1} << clock_bits) == 0) {
     fail<Error>(
-        "the checker cannot follow more than 2^32 groups and barriers; check a smaller case");
+        "the checker cannot follow more than 2^31 groups and barriers; check a smaller case");
   }
   return ++now_;
 }
@@ -45,25 +47,36 @@ void GroupOrder::pass_barrier(bool is_fence) {
 void GroupOrder::pass_warp_barrier(std::uint32_t warp, std::uint32_t lanes) {
   const Stamp stamp = advance();
   const std::uint32_t first = warp * warp_size;
-  Acquired by_any;
+  if (acquired_by_any_.places != 0) {
+    Acquired by_any;
+    for_each_lane(lanes, [&](std::uint32_t lane) { by_any.add(acquired_by(first + lane)); });
+    for_each_lane(lanes, [&](std::uint32_t lane) { add_acquired(first + lane, by_any); });
+  }
+  // Lanes that fence and then meet may leave the atomic write to one of them.
+  for_each_lane(last_fence_[any_scope] > barrier_ ? lanes : 0, [&](std::uint32_t lane) {
+    Thread& thread = threads_[first + lane];
+    for (Past& past : thread.fenced) {
+      if (std::exchange(past.of_warp, past.of_thread) != past.of_thread) thread.released_to = 0;
+    }
+  });
+  if (lanes == ~0U) {
+    met_whole_[warp] = stamp;
+    return;
+  }
   std::array<Stamp, warp_size> met{};
   for_each_lane(lanes, [&](std::uint32_t lane) {
-    by_any.add(acquired_by(first + lane));
-    if (lanes != ~0U) {
-      std::ranges::transform(met, threads_[first + lane].met_lane, met.begin(),
-                             [](Stamp a, Stamp b) { return std::max(a, b); });
-    }
+    std::ranges::transform(met, threads_[first + lane].met_lane, met.begin(),
+                           [](Stamp a, Stamp b) { return std::max(a, b); });
     met[lane] = stamp;
   });
   for_each_lane(lanes, [&](std::uint32_t lane) {
     threads_[first + lane].met_lane = met;
     threads_[first + lane].met_warp = stamp;
-    if (by_any.places != 0) add_acquired(first + lane, by_any);
   });
 }
 
 Past GroupOrder::past_of(std::uint32_t thread) {
-  return {start_, barrier_, threads_[thread].met_warp, advance(), thread};
+  return {start_, barrier_, met_warp(thread), advance(), thread};
 }
 
 void GroupOrder::pass_fence(std::uint32_t warp, std::uint32_t lanes, bool within_group) {
@@ -74,7 +87,7 @@ void GroupOrder::pass_fence(std::uint32_t warp, std::uint32_t lanes, bool within
     const std::uint32_t number = warp * warp_size + lane;
     Thread& thread = threads_[number];
     std::fill(thread.fenced.begin() + widest, thread.fenced.end(),
-              Past{start_, barrier_, thread.met_warp, stamp, number});
+              Past{start_, barrier_, met_warp(number), stamp, number});
     thread.released_to = 0;
   });
 }

@@ -50,11 +50,17 @@ class GroupOrder {
   /// What `thread` has done or waited for. Its later accesses are no part of that.
   Past past_of(std::uint32_t thread);
 
+  /// Whether `earlier`, of this group, comes before the next access of every lane of `warp`.
+  bool is_before_warp(Access earlier, std::uint32_t warp) const {
+    return earlier.stamp() < barrier_ ||
+           (earlier.thread() / warp_size == warp && earlier.stamp() < met_whole_[warp]);
+  }
+
   /// Whether `earlier`, of any group of this worker, is sure to come before `thread`'s next access.
   bool is_before(Access earlier, std::uint32_t thread) const {
     if (is_in_group(earlier)) {
       const std::uint32_t other = earlier.thread();
-      if (other == thread || earlier.stamp() < barrier_) return true;
+      if (other == thread || is_before_warp(earlier, thread / warp_size)) return true;
       if (other / warp_size == thread / warp_size &&
           earlier.stamp() < threads_[thread].met_lane[other % warp_size]) {
         return true;
@@ -83,7 +89,8 @@ class GroupOrder {
   };
 
   struct Thread {
-    std::array<Stamp, warp_size> met_lane{};  ///< Its last warp barrier with each lane.
+    std::array<Stamp, warp_size>
+        met_lane{};  ///< Its last barrier of part of a warp with each lane.
     Stamp met_warp = 0;
     std::array<Past, 2> fenced{};  ///< By its last fence: one for the device, and one of any scope.
     std::uint64_t released_to = 0;
@@ -92,6 +99,9 @@ class GroupOrder {
   };
 
   Stamp advance();
+  Stamp met_warp(std::uint32_t thread) const {
+    return std::max(threads_[thread].met_warp, met_whole_[thread / warp_size]);
+  }
   Acquired acquired_by(std::uint32_t thread) const;
   void add_acquired(std::uint32_t thread, const Acquired& more);
   void add_release(const Past& past, std::uint64_t place, bool within_group);
@@ -100,6 +110,7 @@ class GroupOrder {
   Stamp now_;
   Stamp start_ = 0;
   Stamp barrier_ = 0;
+  std::array<Stamp, max_group_size / warp_size> met_whole_{};  ///< Each warp's last barrier.
   std::array<Stamp, 2> last_fence_{};
   std::array<Stamp, 2> fenced_by_barrier_{};
   Acquired acquired_by_any_;

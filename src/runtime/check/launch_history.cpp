@@ -1,16 +1,8 @@
 #include "runtime/check/launch_history.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 namespace crosswarp {
-
-std::string PastLaunch::describe_thread(const Counts& group, std::uint32_t thread) const {
-  return fmt::format("thread ({})",
-                     fmt::join(sizes.position_of(group, thread, edges_are_dense), ", "));
-}
 
 void LaunchHistory::add_child(const PastLaunch& parent, const StreamPart& part,
                               const Past& launched_after) {
@@ -29,13 +21,13 @@ PastLaunch& LaunchHistory::begin(const ChildLaunch& launch) {
 }
 
 void LaunchHistory::add_group(const Group& group) {
-  WorkersGroups& worker = workers_.at(group.start >> 32);
+  WorkersGroups& worker = workers_.at(group.start >> clock_bits);
   const std::scoped_lock lock(worker.mutex);
   worker.groups.push_back(group);
 }
 
 LaunchHistory::Group LaunchHistory::group_of(Access access) {
-  WorkersGroups& worker = workers_.at(access.stamp() >> 32);
+  WorkersGroups& worker = workers_.at(access.stamp() >> clock_bits);
   const std::scoped_lock lock(worker.mutex);
   return *(std::ranges::upper_bound(worker.groups, access.stamp(), {}, &Group::start) - 1);
 }

@@ -23,8 +23,9 @@ struct PastLaunch {
   std::uint64_t stream_number = 0;
   Past launched_after{};  ///< The parent's accesses that it may rely on.
 
-  /// "thread (x, y, z)", by its place in the launch.
-  std::string describe_thread(const Counts& group, std::uint32_t thread) const;
+  Counts position_of(const Counts& group, std::uint32_t thread) const {
+    return sizes.position_of(group, thread, edges_are_dense);
+  }
 };
 
 /// Which launch and group each stamp belongs to, and what orders one launch after another.

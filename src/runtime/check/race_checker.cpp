@@ -10,73 +10,99 @@ namespace crosswarp {
 namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
+constexpr std::array settled_by_closeness{Company::settled, Company::settled_in_group,
+                                          Company::settled_in_warp};
 
 }  // namespace
 
-void RaceChecker::check(const cpu::CheckCall& call, std::uint32_t lanes, const ArrayView& array,
+void RaceChecker::check(const CheckCall& call, std::uint32_t lanes, const ArrayView& array,
                         std::uint64_t origin) {
   const Checker::Current& current = checker_.current;
-  const cpu::CheckSite& site = current.sites[call.site];
+  const CheckSite& site = current.sites[call.site];
   const bool is_atomic = site.is_atomic || (site.is_volatile && current.has_fences);
   const auto for_each_thread = [&](auto member) {
     for_each_lane(lanes, [&](std::uint32_t lane) {
       (order_.*member)(call.warp * warp_size + lane, origin + call.first[lane]);
     });
   };
-  const bool synchronises = is_atomic && current.synchronises;
+  // A barrier has already ordered all that it could release through group memory.
+  const bool synchronises =
+      is_atomic && (array.is_group_memory ? current.has_fences : current.synchronises);
   if (synchronises && site.releases) order_.pass_fence(call.warp, lanes, false);
   if (synchronises && site.writes) for_each_thread(&GroupOrder::release);
   if (synchronises && site.reads) for_each_thread(&GroupOrder::acquire);
 
   const Case event{call, site, array, origin, lanes};
-  const Access access(order_.now(), (*current.lines)[call.site], site.writes, is_atomic);
-  array.is_group_memory ? check_lanes<true>(event, access) : check_lanes<false>(event, access);
+  const Access access(order_.now(), current.lines[call.site], site.writes, is_atomic);
+  if (site.is_atomic && site.reads && site.writes && !array.is_group_memory) {
+    tickets_.resize(std::max<std::size_t>(tickets_.size(), (call.warp + 1) * warp_size));
+    for_each_lane(lanes, [&](std::uint32_t lane) {
+      const std::uint32_t thread = call.warp * warp_size + lane;
+      tickets_[thread] = {origin + call.first[lane], access.by(thread)};
+    });
+  }
+  if (!array.is_group_memory) return check_lanes<false, false>(event, access);
+  if (!site.writes || site.combines) return check_lanes<true, true>(event, access);
+  check_lanes<true, false>(event, access);
 }
 
 // The common cases are decided here from a place's first slot.
-template <bool IsGroupMemory>
+template <bool IsGroupMemory, bool NeedsValue>
 void RaceChecker::check_lanes(const Case& event, Access access) {
   const Shadow& shadow = *event.array.shadow;
   const unsigned shift = shadow.shift();
-  const std::uint64_t places = event.site.bytes >> shift;
   const std::uint64_t zero = event.array.shadow_offset + event.array.before;
-  const std::uint32_t first_thread = event.call.warp * warp_size;
-  const std::uint64_t now_written = access.writes() ? Access::written : 0;
-  const bool needs_value = !access.writes() || event.site.combines;
-  const Stamp start = order_.group_start();
-  const Stamp barrier = order_.last_barrier();
-  const std::uint64_t now = order_.now();
+  const std::uint64_t* const offsets = event.call.first.data();
+  const std::uint64_t first_lanes =
+      access.by(event.call.warp * warp_size).word() | (access.writes() ? Access::written : 0);
+  const std::uint64_t start = Access::first_at(order_.group_start());
+  const std::uint64_t barrier = Access::first_at(order_.last_barrier());
+  const std::uint64_t now = Access::first_at(order_.now());
+  const std::uint64_t end = Access::first_at(order_.now() + 1);
   std::uint64_t* const slots = shadow.first_slots();
 
-  for_each_lane(event.lanes, [&](std::uint32_t lane) {
-    const Access own = access.by(first_thread + lane);
-    const std::uint64_t first = (zero + event.call.first[lane]) >> shift;
-    for (std::uint64_t place = first; place < first + places; ++place) {
-      const std::atomic_ref slot(slots[place]);
-      const Access old(slot.load(relaxed));
-      std::uint64_t was_written = old.word() & Access::written;
-      bool is_replaced = old.word() == 0;
-      if constexpr (IsGroupMemory) {
-        // Nothing from before the last barrier can race, and an earlier group's values are gone.
-        if (old.stamp() < start) was_written = 0;
-        if (needs_value && was_written == 0) [[unlikely]] {
-          describer_.uninitialised({event.call.site, own.thread()}, event.array,
-                                   static_cast<std::int64_t>(event.call.first[lane]));
-        }
-        is_replaced = old.stamp() < barrier;
-        if (!is_replaced && !own.writes() && (old.word() & Access::settled) != 0) continue;
-      }
-      if (!is_replaced && (old.word() & Access::more) == 0 && old.thread() == own.thread() &&
-          old.stamp() - start <= now - start) {
-        is_replaced = own.is_as_strong_as(old);
-        if (!is_replaced && old.stamp() == now && old.is_as_strong_as(own)) continue;
-      }
-      if (is_replaced) {
-        slot.store(own.word() | was_written | now_written, relaxed);
-      } else {
-        check_place(event, place, own);
+  const auto visit = [&](std::uint32_t lane, std::uint64_t place) __attribute__((always_inline)) {
+    const std::uint64_t own = first_lanes + lane * Access::next_thread;
+    const std::atomic_ref slot(slots[place]);
+    const std::uint64_t old = slot.load(relaxed);
+    if constexpr (NeedsValue) {
+      // An earlier group's values are gone.
+      if (old < start || (old & Access::written) == 0) [[unlikely]] {
+        describer_.uninitialised({event.call.site, Access(own).thread()}, event.array,
+                                 static_cast<std::int64_t>(offsets[lane]));
+        if (old < barrier) return slot.store(own, relaxed);
       }
     }
+    if (IsGroupMemory ? old < barrier : old == 0) {
+      return slot.store(NeedsValue ? own | Access::written : own, relaxed);
+    }
+    const std::uint64_t differences = old ^ own;
+    if ((differences & (Access::thread_bits | Access::company_bits)) == 0 &&
+        old - start < end - start) {
+      if (Access(own).is_as_strong_as(Access(old)))
+        return slot.store(own | (old & Access::written), relaxed);
+      if (old >= now && Access(old).is_as_strong_as(Access(own))) return;
+    } else if (const Company company = Access(old).company();
+               company >= Company::settled_in_warp && (differences & Access::kind_bits) == 0) {
+      if (company == Company::settled) return;
+      if (company == Company::settled_in_group
+              ? old - barrier < end - barrier
+              : old - now < end - now && Access(old).thread() / warp_size == event.call.warp) {
+        return;
+      }
+    }
+    check_place(event, place, Access(own).without_flags());
+  };
+
+  const std::uint64_t places = event.site.bytes >> shift;
+  if (event.lanes == ~0U && places == 1) {
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane)
+      visit(lane, (zero + offsets[lane]) >> shift);
+    return;
+  }
+  for_each_lane(event.lanes, [&](std::uint32_t lane) {
+    const std::uint64_t first = (zero + offsets[lane]) >> shift;
+    for (std::uint64_t place = first; place < first + places; ++place) visit(lane, place);
   });
 }
 
@@ -92,48 +118,63 @@ unsigned RaceChecker::closeness(Access earlier, Access access) const {
   return earlier.thread() / warp_size == access.thread() / warp_size ? 2 : 1;
 }
 
+// For whom `earlier` is sure to come first, or else harmless, if they make an access like this one.
+Company RaceChecker::harmless_for(Access earlier, Access access) const {
+  if (!access.conflicts_with(earlier)) return Company::settled;
+  if (!order_.is_in_group(earlier)) return Company::others;
+  if (earlier.stamp() < order_.last_barrier()) return Company::settled_in_group;
+  return order_.is_before_warp(earlier, access.thread() / warp_size) ? Company::settled_in_warp
+                                                                     : Company::others;
+}
+
 void RaceChecker::check_place(const Case& event, std::uint64_t place, Access access) {
   const Shadow& shadow = *event.array.shadow;
-  const std::uint64_t head = shadow.slot(place).load(relaxed);
-  const unsigned used = (head & Access::more) != 0 ? Shadow::slots : 1;
+  const Access head(shadow.slot(place).load(relaxed));
+  const unsigned used = head.company() == Company::none ? 1 : Shadow::slots;
 
   std::array<std::uint64_t, Shadow::slots + 1> kept{access.word()};
   unsigned count = 1;
   unsigned weakest = 0;
   unsigned weakness = 0;
   unsigned alike = 0;
-  bool is_settled = false;
-  bool has_write = access.writes();
+  Company witnessed = Company::others;
+  Company harmless =
+      checker_.current.groups_are_unordered ? Company::settled : Company::settled_in_group;
   for (unsigned number = 0; number < used; ++number) {
     const Access earlier =
-        Access(number == 0 ? head : shadow.slot(place, number).load(relaxed)).without_flags();
+        number == 0 ? head.without_flags() : Access(shadow.slot(place, number).load(relaxed));
     if (earlier.word() == 0) break;
     const bool is_before = is_ordered(earlier, access.thread());
-    const bool races = !is_before && access.conflicts_with(earlier);
-    if (races) report(event, earlier, access);
     if (is_before && access.is_as_strong_as(earlier)) continue;
+    if (!is_before && access.conflicts_with(earlier)) [[unlikely]]
+      report(event, earlier, access);
     const bool is_alike = earlier.kind() == access.kind();
     const unsigned close = closeness(earlier, access);
     const unsigned rank = 1 + (is_alike ? 8 : 0) + (earlier.writes() ? 0 : 4) + close;
     if (rank > weakness) std::tie(weakest, weakness) = std::pair(count, rank);
     alike += is_alike ? 1 : 0;
-    has_write |= earlier.writes();
-    is_settled |= is_alike && close < 2;
+    if (is_alike) witnessed = std::max(witnessed, settled_by_closeness[close]);
+    harmless = std::min(harmless, harmless_for(earlier, access));
     kept[count++] = earlier.word();
   }
   if (count > Shadow::slots || alike == 2) std::swap(kept[weakest], kept[--count]);
 
-  const bool is_written = (head & Access::written) != 0 || access.writes();
-  is_settled &= !has_write && !access.is_atomic();
-  shadow.slot(place).store(kept[0] | (count > 1 ? Access::more : 0) |
-                               (is_written ? Access::written : 0) |
-                               (is_settled ? Access::settled : 0),
-                           relaxed);
-  for (unsigned number = 1; count > 1 && number < Shadow::slots; ++number) {
-    const std::uint64_t word = number < count ? kept[number] : 0;
-    if (shadow.slot(place, number).load(relaxed) != word)
-      shadow.slot(place, number).store(word, relaxed);
+  const Company company = count == 1 ? Company::none : std::min(witnessed, harmless);
+  const std::uint64_t written = access.writes() ? Access::written : head.word() & Access::written;
+  shadow.slot(place).store(access.with(company).word() | written, relaxed);
+  if (count == 1) return;
+  shadow.slot(place, 1).store(kept[1], relaxed);
+  // A page of this plane is only taken if it is needed.
+  if (count > 2 || shadow.slot(place, 2).load(relaxed) != 0) {
+    shadow.slot(place, 2).store(count > 2 ? kept[2] : 0, relaxed);
   }
+}
+
+bool RaceChecker::holds_ticket(std::uint32_t thread, std::uint64_t address) const {
+  return std::ranges::any_of(tickets_, [&](const Ticket& ticket) {
+    return ticket.address == address && order_.is_in_group(ticket.access) &&
+           order_.is_before(ticket.access, thread);
+  });
 }
 
 void RaceChecker::report(const Case& event, Access earlier, Access access) {
@@ -142,10 +183,16 @@ void RaceChecker::report(const Case& event, Access earlier, Access access) {
       (!access.writes() && earlier.is_atomic() && checker_.line(earlier.line()).compares)) {
     return;
   }
-  const cpu::CheckCall& call = event.call;
+  const CheckCall& call = event.call;
   const std::uint32_t lane = access.thread() % warp_size;
+  // Whoever draws the last ticket resets the counter. If it was not the last, the next one races.
+  if (earlier.is_atomic() && !access.is_atomic() && !event.site.combines && access.writes() &&
+      holds_ticket(access.thread(), event.origin + call.first[lane])) {
+    return;
+  }
   bool agree = false;
-  if (access.kind() == earlier.kind() && access.writes()) {
+  if (access.kind() == earlier.kind() && access.writes() && !event.site.combines &&
+      !checker_.line(earlier.line()).combines) {
     // An earlier lane of this very store has not reached memory yet.
     const std::uint32_t other = earlier.thread() % warp_size;
     const bool is_pending = earlier.stamp() == access.stamp() && earlier.line() == access.line() &&

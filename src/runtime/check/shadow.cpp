@@ -28,7 +28,7 @@ void Shadow::refine(std::uint32_t bytes) {
   coarse.shift_ = std::exchange(shift_, shift);
   for (std::uint64_t place = 0; !coarse.is_empty() && place < places; ++place) {
     const std::uint64_t old = place >> (coarse.shift_ - shift);
-    const unsigned used = (coarse.slot(old) & Access::more) != 0 ? slots : 1;
+    const unsigned used = Access(coarse.slot(old)).company() != Company::none ? slots : 1;
     for (unsigned number = 0; number < used; ++number) {
       if (const std::uint64_t word = coarse.slot(old, number)) slot(place, number) = word;
     }

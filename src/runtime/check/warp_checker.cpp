@@ -1,16 +1,12 @@
 #include "runtime/check/warp_checker.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/check/checker.hpp"
 #include "runtime/check/lanes.hpp"
 
 namespace crosswarp {
-
-using cpu::CheckCall;
-using cpu::CheckedMemory;
-using cpu::CheckEvent;
-using cpu::CheckSite;
 
 template <class Work>
 void WarpChecker::guarded(Work work) noexcept {
@@ -27,14 +23,19 @@ Shadow* WarpChecker::group_shadow(const CheckSite& site, std::uint64_t bytes) {
   if (shadow && shadow->array_bytes() < bytes) shadow.reset();
   if (!shadow) shadow = std::make_unique<Shadow>(bytes);
   if (site.event == CheckEvent::access) shadow->refine(place_bytes(site));
-  if (site.event == CheckEvent::group_array) shadow->refine(1);
+  if (site.event != CheckEvent::group_array) return shadow.get();
+  for (const CheckSite& other : checker_.current.sites) {
+    const bool may_reach_it =
+        other.event == CheckEvent::access && other.memory == CheckedMemory::unknown;
+    if (may_reach_it) shadow->refine(place_bytes(other));
+  }
   return shadow.get();
 }
 
 ArrayView WarpChecker::view_of(const Parameter& parameter, const Binding& binding) {
-  const auto [before, after] = binding.extent;
-  ArrayView view{parameter.name, std::max<std::uint64_t>(parameter.element_bytes, 1), before,
-                 before + after};
+  const std::uint64_t before = binding.extent.before;
+  ArrayView view{{parameter.name, std::max<std::uint64_t>(parameter.element_bytes, 1), before,
+                  binding.extent.bytes()}};
   if (Checker::Region* region = checker_.region_of(binding); region && region->is_written) {
     view.shadow = &region->shadow;
     view.shadow_offset = reinterpret_cast<std::uintptr_t>(binding.data) - before - region->start;
@@ -43,16 +44,13 @@ ArrayView WarpChecker::view_of(const Parameter& parameter, const Binding& bindin
 }
 
 ArrayView WarpChecker::view_of(const CheckSite& site) {
-  ArrayView view{site.array, site.element_bytes, 0, site.array_bytes};
-  view.is_group_memory = site.memory == CheckedMemory::group_array;
+  const Signature& signature = checker_.current.launch->kernel->signature;
+  ArrayView view{{site.array, site.element_bytes, 0, site.array_bytes}};
   if (site.memory == CheckedMemory::parameter) {
-    const Parameter& parameter = checker_.current.launch->kernel->signature.parameters[site.index];
-    view = view_of(parameter, checker_.current.bindings[site.index]);
-    view.is_group_memory = parameter.kind == ParameterKind::group_memory;
-    // `extern __shared__` memory has no one type.
-    if (!parameter.dtype && parameter.element_bytes == 1 && site.bytes != 0)
-      view.element_bytes = site.bytes;
+    view = view_of(signature.parameters[site.index], checker_.current.bindings[site.index]);
+    view.element_bytes = element_bytes_of(signature.parameters[site.index], site);
   }
+  view.is_group_memory = is_in_group_memory(site, signature);
   if (view.is_group_memory) view.shadow = group_shadow(site, view.bytes);
   return view;
 }
@@ -99,11 +97,11 @@ void WarpChecker::dispatch(const CheckCall& call) {
       if (site.memory == CheckedMemory::unknown) return check_unknown_access(call);
       return check_access(call, views_[call.site], call.origin);
     case CheckEvent::start:
-      if (call.warp == 0) start_group(call);
-      return;
+      return start_group(call);
     case CheckEvent::group_array:
-      if (call.warp == 0) arrays_.push_back({views_[call.site], call.origin});
-      return;
+      if (site.writes)
+        std::memset(reinterpret_cast<void*>(call.origin), unwritten_byte, views_[call.site].bytes);
+      return arrays_.push_back({views_[call.site], call.origin});
     case CheckEvent::barrier:
       if (barriers_.pass(call, site))
         order_.pass_barrier(!checker_.current.launch->kernel->signature.whole_groups);
@@ -146,10 +144,15 @@ void WarpChecker::check_access(const CheckCall& call, const ArrayView& array,
   const std::uint64_t last = array.bytes - site.bytes;
   std::uint64_t signs = 0;
   std::uint64_t low_bits = 0;
-  for (const std::uint64_t offset : call.first) {
-    const std::uint64_t position = offset + array.before;
+  const auto add = [&](std::uint32_t lane) {
+    const std::uint64_t position = call.first[lane] + array.before;
     signs |= position | (last - position);
     low_bits |= position;
+  };
+  if (call.lanes == ~0U) {
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) add(lane);
+  } else {
+    for_each_lane(call.lanes, add);
   }
 
   std::uint32_t lanes = call.lanes;

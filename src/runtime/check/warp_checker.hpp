@@ -21,7 +21,7 @@ class WarpChecker {
 
   void begin_launch();
   void end_launch() noexcept;
-  void take(const cpu::CheckCall& call) noexcept;
+  void take(const CheckCall& call) noexcept;
 
   /// The launch that the next lane of the last `launch` event has sent.
   void add_child(const StreamPart& part) noexcept;
@@ -34,13 +34,13 @@ class WarpChecker {
 
   template <class Work>
   void guarded(Work work) noexcept;
-  ArrayView view_of(const cpu::CheckSite& site);
+  ArrayView view_of(const CheckSite& site);
   ArrayView view_of(const Parameter& parameter, const Binding& binding);
-  Shadow* group_shadow(const cpu::CheckSite& site, std::uint64_t bytes);
-  void dispatch(const cpu::CheckCall& call);
-  void start_group(const cpu::CheckCall& call);
-  void check_access(const cpu::CheckCall& call, const ArrayView& array, std::uint64_t origin);
-  void check_unknown_access(const cpu::CheckCall& call);
+  Shadow* group_shadow(const CheckSite& site, std::uint64_t bytes);
+  void dispatch(const CheckCall& call);
+  void start_group(const CheckCall& call);
+  void check_access(const CheckCall& call, const ArrayView& array, std::uint64_t origin);
+  void check_unknown_access(const CheckCall& call);
 
   Checker& checker_;
   GroupOrder order_;
@@ -51,7 +51,7 @@ class WarpChecker {
   std::vector<ArrayView> views_;  ///< By site.
   std::vector<Located> arrays_;   ///< All that a pointer of unknown source can be in.
   std::size_t device_arrays_ = 0;
-  std::map<std::pair<cpu::CheckedMemory, std::uint32_t>, std::unique_ptr<Shadow>> group_shadows_;
+  std::map<std::pair<CheckedMemory, std::uint32_t>, std::unique_ptr<Shadow>> group_shadows_;
   std::deque<Past> launching_;
 };
 

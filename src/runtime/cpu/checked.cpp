@@ -1,19 +1,33 @@
 #include "runtime/cpu/checked.hpp"
 
+#include <algorithm>
+
 #include "runtime/check/checker.hpp"
+#include "runtime/cpu/worker_pool.hpp"
 
 namespace crosswarp::cpu {
 namespace {
 
-// Below this, a launch is checked on one thread, so that what is found is the same every time.
-constexpr std::uint64_t threads_worth_sharing = 1 << 16;
+// A short launch is checked on one thread, so that what is found is the same every time.
+bool is_worth_sharing(const ChildLaunch& launch) {
+  return volume(launch.sizes.total_threads) >=
+         (launch.kernel().traits.has_loops ? 1 << 12 : 1 << 16);
+}
 
 // The checker must see the launch's own groups and warps, whether or not the code depends on them.
-LaunchPlan checked_plan(const ChildLaunch& launch, std::span<const Binding> root_buffers) {
+LaunchPlan checked_plan(const ChildLaunch& child, const Launch& launch, const Launch& root) {
   KernelTraits traits;
   traits.sees_groups = traits.sees_warps = true;
-  LaunchPlan plan = plan_small_child(traits, launch.sizes, root_buffers);
+  LaunchPlan plan = plan_small_child(traits, child.sizes, root.bindings);
   plan.variant.checked = true;
+  if (child.depth != 0 || !child.layout->is_leaf) return plan;
+
+  // With no other launch about, its inputs and its accumulators cannot race.
+  const Variant plain = plan_launch(child.kernel(), launch, WorkerPool::instance().size()).variant;
+  plan.variant.reversed_views = plain.reversed_views;
+  plan.variant.constant_inputs = plain.constant_inputs;
+  plan.variant.private_accumulators =
+      plain.private_accumulators && std::ranges::none_of(root.bindings, &Binding::must_be_filled);
   return plan;
 }
 
@@ -42,17 +56,15 @@ class CheckedRun {
  private:
   void run_one(ChildLaunch& child) {
     run_.bind(child, bindings_);
-    LaunchPlan plan = checked_plan(child, run_.root.bindings);
+    const Launch launch{child.sizes, bindings_, run_.root.poll, run_.root.print};
+    LaunchPlan plan = checked_plan(child, launch, run_.root);
     KernelCode::Loaded& code = run_.family.code[child.layout->member].loaded(plan);
     checker_.begin(child, bindings_, code.image.check_sites(),
                    plan.variant.layout == Layout::general);
-    const Launch launch{child.sizes, bindings_, run_.check, run_.root.print};
     Faults faults;
     const Job job{child.kernel(),  code.image,           plan,     launch, faults,
                   run_.supervisor, {&run_.tree, &child}, &checker_};
-    const bool is_alone =
-        child.depth == 0 && child.layout->is_leaf && !checker_.current.synchronises;
-    if (is_alone && volume(child.sizes.total_threads) >= threads_worth_sharing) {
+    if (checker_.current.groups_are_unordered && is_worth_sharing(child)) {
       run_groups(job, code.history);
     } else {
       run_groups_in_order(job);

@@ -40,7 +40,7 @@ Range HostCalls::find_buffer(Host* self, std::uint64_t address, std::uint32_t fo
   if (!found) return {0, 0};
   const Binding& buffer = buffers[*found];
   return {reinterpret_cast<std::uintptr_t>(buffer.data) - buffer.extent.before,
-          buffer.extent.before + buffer.extent.after};
+          buffer.extent.bytes()};
 }
 
 void HostCalls::on_tick(Host* self, std::uint32_t loop) {

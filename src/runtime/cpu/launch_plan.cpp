@@ -19,9 +19,7 @@ Counts free_group_size(const KernelTraits& traits, const Counts& threads, std::u
   return tile_for(threads, traits.has_loops && few_groups ? warp_size : best_group_size);
 }
 
-bool is_large(const Binding& binding) {
-  return binding.extent.before + binding.extent.after >= large_buffer_bytes;
-}
+bool is_large(const Binding& binding) { return binding.extent.bytes() >= large_buffer_bytes; }
 
 /// Threads that loop, as in a grid-stride loop, are taken to go through the longest input.
 std::uint64_t expected_updates(const LoweredKernel& kernel, const Launch& launch) {

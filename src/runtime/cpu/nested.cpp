@@ -18,7 +18,8 @@ constexpr std::uint64_t threads_between_ticks = 1 << 12;
 /// Runs children on the calling thread alone, setting up again only when their kind changes.
 class SmallChildren {
  public:
-  explicit SmallChildren(TreeRun& run) : run_(run), launch_{{}, {}, run.check, run.root.print} {}
+  explicit SmallChildren(TreeRun& run)
+      : run_(run), launch_{{}, {}, run.root.poll, run.root.print} {}
 
   void run(ChildLaunch& child) {
     if (is_like_last(child)) {
@@ -48,6 +49,7 @@ class SmallChildren {
     launch_.bindings = bindings_;
     shared_bytes_ = child.shared_bytes;
     plan_ = plan_small_child(child.kernel().traits, child.sizes, run_.root.bindings);
+    plan_.variant.unguarded = !run_.root.safety.guards;
     groups_ = volume(plan_.sizes.groups);
     const LoadedImage& image = run_.family.code[child.layout->member].loaded(plan_).image;
     job_.emplace(
@@ -108,8 +110,8 @@ class Wave final : public WorkerPool::Task {
     std::vector<Binding> bindings;
     run_.bind(launch, bindings);
     run_.family.code[launch.layout->member].run(
-        {launch.sizes, bindings, run_.check, run_.root.print, run_.root.safety}, run_.supervisor,
-        {&run_.tree, &launch});
+        {launch.sizes, bindings, run_.root.poll, run_.root.print, run_.root.safety},
+        run_.supervisor, {&run_.tree, &launch});
     if (launch.depth != 0) run_.supervisor.tick(launch.kernel().signature.name);
     run_.supervisor.throw_if_stopped();
   }

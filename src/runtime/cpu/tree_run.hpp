@@ -35,8 +35,7 @@ class TreeRun {
   Family& family;
   const Launch& root;
   LaunchTree tree;
-  const std::function<void()> check = [this] { tree.check(); };
-  Supervisor supervisor{check, root.safety.time_limit};
+  Supervisor& supervisor = tree.supervisor();
 };
 
 }  // namespace crosswarp::cpu

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 
+#include "runtime/check/suppressions.hpp"
 #include "runtime/cuda/waves.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/launch/aliasing.hpp"
@@ -64,14 +66,16 @@ class CardExecutable final : public Executable {
   }
 
   void run(const Launch& launch) override {
-    if (launch.safety.check || launch.safety.time_limit > 0) {
-      fail("kernel '{}': {} works only on the CPU; name the device 'cpu' for this launch",
-           kernel_.signature.name, launch.safety.check ? "the checker" : "a time limit");
+    if (launch.safety.time_limit > 0) {
+      fail("kernel '{}': a time limit works only on the CPU; name the device 'cpu' for this launch",
+           kernel_.signature.name);
     }
+    const bool is_guarded = launch.safety.check;
+    if (is_guarded) const Suppressions refuses_malformed_entries(launch.safety.suppress);
     const Card::Scope scope(card_);
     const Signature& signature = kernel_.signature;
     const LaunchSizes sizes = regrouped(kernel_.traits, launch.sizes, limits_);
-    const Function& function = function_for(sizes, launch.bindings);
+    const Function& function = function_for(sizes, launch.bindings, is_guarded);
 
     Arena arena;
     const std::span<Binding> bindings = arena.array<Binding>(signature.parameters.size());
@@ -83,21 +87,36 @@ class CardExecutable final : public Executable {
     Staging staging(memory_);
     staging.add(signature, function.image(), bindings);
 
-    const ReadyLaunch ready{function, sizes, bindings};
+    std::optional<StrayLog> strays;
+    if (is_guarded) strays.emplace(memory_, signature, bindings);
+    const ReadyLaunch ready{function, sizes, bindings, {}, strays ? &*strays : nullptr};
     if (kernel_.sites.empty()) {
       queue_launch(ready);
-      if (!staging.is_written()) return;
+      if (!staging.is_written() && !strays) return;
     } else {
-      const Launch staged{sizes, bindings.first(launch.bindings.size()), launch.poll, launch.print};
-      LaunchTree tree(kernel_, staged, table);
-      Waves waves(memory_, family_, ready, tree);
-      tree.run([&](std::span<ChildLaunch*> wave) { waves.run(wave); });
+      run_tree(launch, ready, table);
     }
     card_.wait(launch.poll);
     staging.copy_back();
+    if (strays) strays->report(launch.safety);
   }
 
  private:
+  void run_tree(const Launch& launch, const ReadyLaunch& root, std::span<const Residency> table) {
+    const Launch staged{root.sizes, root.bindings.first(launch.bindings.size()), launch.poll,
+                        launch.print, launch.safety};
+    LaunchTree tree(kernel_, staged, table);
+    Waves waves(memory_, family_, root, tree);
+    try {
+      tree.run([&](std::span<ChildLaunch*> wave) { waves.run(wave); });
+    } catch (const KernelFault& fault) {
+      // A failed assertion often follows from a stray access.
+      if (root.strays && !tree.problems().is_empty())
+        root.strays->report(launch.safety, fault.what());
+      throw;
+    }
+  }
+
   void add_to_family(const LoweredKernel& kernel, const ReadyFamily& ready) {
     const CardFacts& facts = card_.facts();
     if (kernel.traits.shared_bytes > facts.shared_bytes_per_group) {
@@ -110,10 +129,13 @@ class CardExecutable final : public Executable {
     family_.emplace_back(card_, kernel, ready[family_.size()]);
   }
 
-  const Function& function_for(const LaunchSizes& sizes, std::span<const Binding> bindings) {
+  const Function& function_for(const LaunchSizes& sizes, std::span<const Binding> bindings,
+                               bool is_guarded) {
     ptx::Variant variant =
         variant_for(card_.facts().architecture, kernel_.signature, sizes, bindings);
-    variant.private_accumulators = variant.native_grid && wants_private_tables(sizes, bindings);
+    variant.guarded = is_guarded;
+    variant.private_accumulators =
+        !is_guarded && variant.native_grid && wants_private_tables(sizes, bindings);
     return family_.front().function(variant);
   }
 

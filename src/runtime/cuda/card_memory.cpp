@@ -85,8 +85,8 @@ void CardMemory::check_view(const Array& array) {
   const Extent extent = extent_of(array);
   const Address address = address_of(array.data());
   if (owns(address - extent.before) && owns(address + extent.after - 1)) return;
-  fail("the {} bytes of a view at address {} are not all in the memory of {}",
-       extent.before + extent.after, array.data(), card_.facts().name);
+  fail("the {} bytes of a view at address {} are not all in the memory of {}", extent.bytes(),
+       array.data(), card_.facts().name);
 }
 
 void CardMemory::upload(const void* from, void* to, std::size_t bytes) {

@@ -8,6 +8,20 @@
 #include "runtime/launch/arena.hpp"
 
 namespace crosswarp::cuda {
+namespace {
+
+void fill_guard_words(std::byte* block, const ReadyLaunch& launch) {
+  std::byte* next = block + ptx::guard_words_offset;
+  const auto put = [&](const auto& words) {
+    next = std::ranges::copy(std::as_bytes(std::span(&words, 1)), next).out;
+  };
+  put(launch.strays->words_for(launch.function));
+  for (const Binding& binding : launch.bindings) {
+    put(ptx::GuardedExtent{binding.extent.before, binding.extent.bytes()});
+  }
+}
+
+}  // namespace
 
 std::uint64_t fill_block(void* block, const ReadyLaunch& launch) {
   Arena arena;
@@ -19,8 +33,10 @@ std::uint64_t fill_block(void* block, const ReadyLaunch& launch) {
   header.outbox = launch.sender.outbox;
   header.tag = launch.sender.tag;
   header.sizes = sizes_of(launch.sizes);
-  return ptx::fill_parameters(block, launch.function.image(), launch.function.signature(), header,
-                              operands);
+  const std::uint64_t shared_bytes = ptx::fill_parameters(
+      block, launch.function.image(), launch.function.signature(), header, operands);
+  if (launch.strays) fill_guard_words(static_cast<std::byte*>(block), launch);
+  return shared_bytes;
 }
 
 void queue_launch(const ReadyLaunch& launch) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/cuda/function.hpp"
+#include "runtime/cuda/stray_log.hpp"
 #include "runtime/launch/launch.hpp"
 
 namespace crosswarp::cuda {
@@ -20,6 +21,7 @@ struct ReadyLaunch {
   const LaunchSizes& sizes;
   std::span<const Binding> bindings;  ///< One for each parameter, the `Residency` table too.
   Sender sender{};
+  StrayLog* strays = nullptr;  ///< Set if the function is guarded.
 };
 
 /// Fills the launch's parameter block. Returns its dynamic shared bytes.

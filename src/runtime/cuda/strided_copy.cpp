@@ -33,7 +33,7 @@ constexpr std::array<Unit, 4> units = {{{"uchar", Dtype::uint8},
 /// All the memory that an array spans, as one row.
 Array span_of(const Array& array, Dtype dtype) {
   const Extent extent = extent_of(array);
-  const auto count = static_cast<std::int64_t>((extent.before + extent.after) / size_of(dtype));
+  const auto count = static_cast<std::int64_t>(extent.bytes() / size_of(dtype));
   return Array::view(as_pointer(address_of(array.data()) - extent.before), {count}, dtype,
                      {.device = std::string(array.device())});
 }

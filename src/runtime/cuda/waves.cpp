@@ -22,7 +22,8 @@ auto kind_of(const ChildLaunch* launch) {
 
 void Waves::run(std::span<ChildLaunch*> wave) {
   if (wave.front() == &tree_.root()) {
-    queue_launch({root_.function, root_.sizes, root_.bindings, outbox_.add_sender(tree_.root())});
+    queue_launch({root_.function, root_.sizes, root_.bindings, outbox_.add_sender(tree_.root()),
+                  root_.strays});
     return outbox_.deliver(tree_);
   }
   // The card's one stream keeps the steps in order, so launches that send nothing need no wait.
@@ -69,6 +70,7 @@ ptx::Variant Waves::variant_of(const ChildLaunch& launch) const {
   ptx::Variant variant =
       ptx::variant_for(memory_.card().facts().architecture, sizes_of(launch.sizes));
   variant.inline_values = true;
+  variant.guarded = root_.strays != nullptr;
   return variant;
 }
 
@@ -78,7 +80,7 @@ void Waves::run_alone(ChildLaunch& launch) {
   bind(launch);
   Staging staging(memory_);
   staging.add(function.signature(), function.image(), bindings_);
-  queue_launch({function, launch.sizes, bindings_, outbox_.add_sender(launch)});
+  queue_launch({function, launch.sizes, bindings_, outbox_.add_sender(launch), root_.strays});
 }
 
 void Waves::merge(std::span<ChildLaunch* const> launches) {
@@ -101,7 +103,7 @@ void Waves::merge(std::span<ChildLaunch* const> launches) {
     staging.add(function.signature(), function.image(), bindings_);
     const std::uint64_t shared_bytes =
         fill_block(&tables_[grid.records_offset + record * record_bytes],
-                   {function, launch.sizes, bindings_, outbox_.add_sender(launch)});
+                   {function, launch.sizes, bindings_, outbox_.add_sender(launch), root_.strays});
     grid.shared_bytes = std::max(grid.shared_bytes, shared_bytes);
     const auto [width, height, depth] = launch.sizes.groups();
     for (std::uint32_t i = 0; i < width * height * depth; ++i, ++grid.groups) {

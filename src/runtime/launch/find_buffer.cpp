@@ -12,11 +12,11 @@ std::optional<std::size_t> buffer_near(const Signature& signature,
         (for_writing && !parameter.written)) {
       continue;
     }
-    const auto [before, after] = bindings[i].extent;
+    const Extent& extent = bindings[i].extent;
     const std::uint64_t place =
-        address - reinterpret_cast<std::uintptr_t>(bindings[i].data) + before;
-    if (place < before + after) return i;
-    if (place + slack <= before + after + 2 * slack) near = i;
+        address - reinterpret_cast<std::uintptr_t>(bindings[i].data) + extent.before;
+    if (place < extent.bytes()) return i;
+    if (place + slack <= extent.bytes() + 2 * slack) near = i;
   }
   return near;
 }

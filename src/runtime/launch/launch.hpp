@@ -18,8 +18,9 @@ namespace crosswarp {
 struct Binding {
   void* data = nullptr;
   Extent extent{};
-  bool on_device = false;  ///< In the own memory of the launch's device, not the host's.
-  bool is_blank = false;   ///< What it holds before the launch does not matter.
+  bool on_device = false;       ///< In the own memory of the launch's device, not the host's.
+  bool is_blank = false;        ///< What it holds before the launch does not matter.
+  bool must_be_filled = false;  ///< An output of which the checker expects every element written.
 };
 
 inline Binding binding_of(const Array& array) {

@@ -17,10 +17,6 @@ struct Safety {
   std::span<const std::string> suppress{};
   const std::function<void(const Finding&)>* warn = nullptr;
 
-  /// The parameters in this range are new arrays, which the kernel should fill.
-  std::uint32_t first_output = 0;
-  std::uint32_t outputs = 0;
-
   /// What the environment asks for. It is read once. Throws LaunchError if it is malformed.
   static const Safety& by_default();
 

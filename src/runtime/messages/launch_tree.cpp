@@ -1,14 +1,12 @@
 #include "runtime/messages/launch_tree.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 namespace crosswarp {
 namespace {
 
 // A wave takes the newest launches, so a broad tree is walked in depth and few are pending.
 constexpr std::size_t max_wave = 1 << 16;
-constexpr std::chrono::milliseconds check_interval(20);
 
 }  // namespace
 
@@ -18,7 +16,8 @@ LaunchTree::LaunchTree(const LoweredKernel& kernel, const Launch& launch,
       residency_(residency),
       root_layout_(record_layout(kernel, nullptr)),
       root_{.layout = &root_layout_, .sizes = launch.sizes},
-      printer_(launch.print) {
+      printer_(launch.print),
+      supervisor_(check_, launch.safety.time_limit) {
   for (std::size_t member = 0; !root_layout_.is_leaf && member <= kernel.descendants.size();
        ++member) {
     std::vector<RecordLayout>& layouts = layouts_.emplace_back();
@@ -30,9 +29,7 @@ LaunchTree::LaunchTree(const LoweredKernel& kernel, const Launch& launch,
 }
 
 void LaunchTree::run(const RunWave& run_wave) {
-  using Clock = std::chrono::steady_clock;
   try {
-    Clock::time_point next_check = Clock::now() + check_interval;
     for (std::vector<ChildLaunch*> wave{&root_}; !wave.empty();) {
       run_wave(wave);
       problems_.throw_if_any();
@@ -41,9 +38,8 @@ void LaunchTree::run(const RunWave& run_wave) {
       const std::size_t kept = ready_.size() - std::min(ready_.size(), max_wave);
       wave.assign(ready_.begin() + static_cast<std::ptrdiff_t>(kept), ready_.end());
       ready_.resize(kept);
-      if (Clock::now() < next_check) continue;
-      check();
-      next_check = Clock::now() + check_interval;
+      if (!wave.empty()) supervisor_.tick(root_.kernel().signature.name);
+      supervisor_.throw_if_stopped();
     }
   } catch (...) {
     printer_.deliver();

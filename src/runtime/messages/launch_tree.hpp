@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/launch/launch.hpp"
+#include "runtime/launch/supervisor.hpp"
 #include "runtime/messages/mailbox.hpp"
 #include "runtime/messages/printer.hpp"
 #include "runtime/messages/problems.hpp"
@@ -51,6 +52,9 @@ class LaunchTree {
   /// On the launching thread: delivers text, throws any problem, and calls the launch's `poll`.
   void check();
 
+  /// It paces `check`, and keeps the time limit. `run` ticks it between waves.
+  Supervisor& supervisor() { return supervisor_; }
+
   Problems& problems() { return problems_; }
 
   std::span<const Binding> root_bindings() const { return launch_.bindings; }
@@ -69,6 +73,8 @@ class LaunchTree {
   std::vector<std::vector<RecordLayout>> layouts_;  ///< By member and site.
   Printer printer_;
   Problems problems_;
+  const std::function<void()> check_ = [this] { check(); };
+  Supervisor supervisor_;
 
   std::mutex mailbox_mutex_;
   std::list<Mailbox> mailboxes_;

@@ -1,29 +1,24 @@
 #include "compiler/cpu/check/instrument.hpp"
 
-#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 
+#include "compiler/cpu/check/extents.hpp"
+#include "compiler/cpu/check/safe_reads.hpp"
 #include "compiler/cpu/check/skipped_barriers.hpp"
 #include "compiler/cpu/check/spoilt_shuffles.hpp"
 #include "compiler/cpu/thread_function.hpp"
+#include "compiler/ir/access_sites.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
-#include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
 namespace {
 
 using llvm::Instruction;
 using llvm::Value;
-
-llvm::AtomicOrdering ordering_of(const Instruction& access) {
-  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access))
-    return update->getOrdering();
-  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) return store->getOrdering();
-  const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&access);
-  return exchange ? exchange->getSuccessOrdering() : llvm::AtomicOrdering::NotAtomic;
-}
 
 bool is_within_group(const Instruction& fence) {
   const auto name = fence.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&fence));
@@ -32,10 +27,12 @@ bool is_within_group(const Instruction& fence) {
 
 class Instrumenter {
  public:
-  explicit Instrumenter(Reporter& reporter)
+  Instrumenter(Reporter& reporter, const LoweredKernel& kernel, const Variant& variant)
       : reporter_(reporter),
         builder_(reporter.builder),
-        group_arrays_(ir::arrays_in(*reporter.thread.getParent(), ir::group_space)) {
+        kernel_(kernel),
+        variant_(variant),
+        safe_reads_(reporter.thread) {
     const auto escapes = [](Value& object) { return ir::uses_of(object).escapes; };
     const auto is_merged = [](Value& object) {
       return llvm::any_of(ir::uses_of(object).accesses, [](Instruction* access) {
@@ -56,101 +53,120 @@ class Instrumenter {
     const auto* argument = llvm::dyn_cast_or_null<llvm::Argument>(object);
     if (argument && argument->getArgNo() + context_size >= reporter_.thread.arg_size()) return;
 
-    const bool is_store = llvm::isa<llvm::StoreInst>(access);
-    CheckSite site = describe(object);
-    site.location = ir::location_of(access);
-    site.bytes = ir::accessed_bytes(access);
-    site.alignment = is_store || llvm::isa<llvm::LoadInst>(access)
-                         ? llvm::getLoadStoreAlignment(&access).value()
-                         : site.bytes;
-    site.reads = llvm::isa<llvm::LoadInst>(access) || !access.use_empty();
-    site.writes = !llvm::isa<llvm::LoadInst>(access);
-    site.is_atomic = access.isAtomic();
-    site.is_volatile = access.isVolatile();
-    const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
-    site.compares = llvm::isa<llvm::AtomicCmpXchgInst>(access);
-    site.combines =
-        site.compares || (update && update->getOperation() != llvm::AtomicRMWInst::Xchg);
-    site.releases = llvm::isReleaseOrStronger(ordering_of(access));
+    CheckSite site = ir::site_of_access(access);
+    site.may_be_own = !object && has_loose_own_;
+    const bool is_update = object && safe_reads_.updates.contains(&access);
+    site.combines |= is_update && site.writes;
     has_unknown_ |= !object;
 
     // Made in a loop, the origin would not be uniform after it.
-    llvm::BasicBlock& entry = reporter_.thread.getEntryBlock();
-    builder_.SetInsertPoint(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    move_to_start();
     Value* origin =
         object && site.memory != CheckedMemory::own ? reporter_.word(object) : builder_.getInt64(0);
     builder_.SetInsertPoint(&access);
-    llvm::SmallVector<Value*, 3> values{origin, object ? offset_in(object, pointer) : pointer};
-    if (is_store && site.memory != CheckedMemory::own) values.push_back(access.getOperand(0));
-    reporter_.report(std::move(site), values);
+    Value* offset = object ? ir::offset_in(builder_, object, pointer) : pointer;
+    llvm::SmallVector<Value*, 3> values{origin, offset};
+    Value* condition = nullptr;
+    if (object && (cannot_race(site) || (is_update && !site.writes))) {
+      if (ir::is_surely_valid(*object, *offset, site)) return;
+      condition = is_stray(site, offset);
+    } else if (safe_reads_.between_barriers.contains(&access)) {
+      builder_.SetInsertPoint(access.getNextNode());
+      condition = builder_.CreateOr(looks_unwritten(access), is_stray(site, offset));
+      filled_.insert(object);
+    } else if (llvm::isa<llvm::StoreInst>(access)) {
+      values.push_back(access.getOperand(0));
+    }
+    reporter_.report(std::move(site), values, condition);
   }
 
   void report_start() {
-    llvm::BasicBlock& entry = reporter_.thread.getEntryBlock();
-    builder_.SetInsertPoint(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    llvm::Function& thread = reporter_.thread;
+    move_to_start();
+    Value* is_first = builder_.CreateIsNull(context(thread, Context::warp));
     const auto group = [&](unsigned axis) {
-      return reporter_.word(context(reporter_.thread, Context::group_x, axis));
+      return reporter_.word(context(thread, Context::group_x, axis));
     };
     reporter_.report({.event = CheckEvent::start},
                      {builder_.getInt64(0),
-                      builder_.CreateOr(builder_.CreateShl(group(1), 32), group(0)), group(2)});
-    if (!has_unknown_) return;
+                      builder_.CreateOr(builder_.CreateShl(group(1), 32), group(0)), group(2)},
+                     is_first);
     const auto announce = [&](Value& array) {
-      CheckSite site = describe(&array);
+      CheckSite site = ir::site_of_array(&array);
       site.event = CheckEvent::group_array;
-      reporter_.report(std::move(site), {&array});
+      site.writes = filled_.contains(&array);
+      if (site.writes || has_unknown_) reporter_.report(std::move(site), {&array}, is_first);
     };
-    for (llvm::GlobalVariable* array : group_arrays_) announce(*array);
-    for (llvm::Argument& parameter : llvm::drop_end(reporter_.thread.args(), context_size)) {
+    for (llvm::GlobalVariable* array : ir::arrays_in(*thread.getParent(), ir::group_space))
+      announce(*array);
+    for (llvm::Argument& parameter : llvm::drop_end(thread.args(), context_size)) {
       if (ir::is_group_memory(parameter)) announce(parameter);
     }
   }
 
  private:
-  CheckSite describe(const Value* object) const {
-    if (!object) return {.may_be_own = has_loose_own_};
-    if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(object)) {
-      return {.memory = CheckedMemory::parameter, .index = parameter->getArgNo()};
-    }
-    const ir::ArrayFacts facts = ir::facts_of_array(*object);
-    const auto* in_group = llvm::find(group_arrays_, object);
-    return {
-        .memory = in_group == group_arrays_.end() ? CheckedMemory::own : CheckedMemory::group_array,
-        .index = static_cast<std::uint32_t>(in_group - group_arrays_.begin()),
-        .array = facts.name,
-        .array_bytes = facts.bytes,
-        .element_bytes = facts.element_bytes};
+  void move_to_start() {
+    llvm::BasicBlock& entry = reporter_.thread.getEntryBlock();
+    builder_.SetInsertPoint(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
   }
 
-  // Taking a private array's address would cost it its layout, so plain indices are added up.
-  Value* offset_in(Value* object, Value* pointer) {
-    if (pointer == object) return builder_.getInt64(0);
-    if (auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(pointer)) {
-      return offset_in(object, cast->getPointerOperand());
+  bool cannot_race(const CheckSite& site) const {
+    if (site.memory != CheckedMemory::parameter) return site.memory == CheckedMemory::own;
+    const Parameter& parameter = kernel_.signature.parameters[site.index];
+    if (parameter.kind == ParameterKind::group_memory) return false;
+    if (!parameter.written) return variant_.constant_inputs;
+    return variant_.private_accumulators &&
+           llvm::any_of(kernel_.traits.accumulators,
+                        [&](const Accumulator& each) { return each.parameter == site.index; });
+  }
+
+  Value* is_stray(const CheckSite& site, Value* offset) {
+    Value* position = offset;
+    Value* total = builder_.getInt64(site.array_bytes);
+    if (site.memory == CheckedMemory::parameter) {
+      const Extent extent =
+          load_extent(*reporter_.thread.getArg(site.index), variant_.reversed_views);
+      if (variant_.reversed_views) position = builder_.CreateAdd(offset, extent.before);
+      total = extent.total;
     }
-    if (auto* element = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
-      Value* before = offset_in(object, element->getPointerOperand());
-      return builder_.CreateAdd(
-          before, llvm::emitGEPOffset(&builder_, reporter_.thread.getDataLayout(), element, true));
-    }
-    Value* address = reporter_.word(pointer);
-    return builder_.CreateSub(address, reporter_.word(object));
+    const llvm::KnownBits known =
+        llvm::computeKnownBits(position, reporter_.thread.getDataLayout());
+    Value* is_outside =
+        site.array_bytes >= site.bytes && known.getMaxValue().ule(site.array_bytes - site.bytes)
+            ? builder_.getFalse()
+            : builder_.CreateNot(ir::is_within(builder_, position, site.bytes, total));
+    if (known.countMinTrailingZeros() >= llvm::Log2_32(site.alignment)) return is_outside;
+    Value* low_bits = builder_.CreateAnd(builder_.CreateTrunc(position, builder_.getInt32Ty()),
+                                         site.alignment - 1);
+    return builder_.CreateOr(builder_.CreateIsNotNull(low_bits), is_outside);
+  }
+
+  Value* looks_unwritten(Instruction& load) {
+    const unsigned bits = ir::accessed_bytes(load) * 8;
+    llvm::Type* type = builder_.getIntNTy(load.getDataLayout().getTypeSizeInBits(load.getType()));
+    return builder_.CreateICmpEQ(
+        builder_.CreateBitOrPointerCast(&load, type),
+        builder_.getInt(llvm::APInt::getSplat(bits, llvm::APInt(8, unwritten_byte))
+                            .trunc(type->getIntegerBitWidth())));
   }
 
   Reporter& reporter_;
   llvm::IRBuilder<>& builder_;
-  llvm::SmallVector<llvm::GlobalVariable*> group_arrays_;
+  const LoweredKernel& kernel_;
+  const Variant& variant_;
+  const SafeReads safe_reads_;
+  llvm::DenseSet<const Value*> filled_;
   bool has_loose_own_ = false;
   bool has_unknown_ = false;
 };
 
 }  // namespace
 
-std::vector<CheckSite> instrument(llvm::Function& thread,
-                                  const std::vector<MessageSite>& messages) {
+std::vector<CheckSite> instrument(llvm::Function& thread, const LoweredKernel& kernel,
+                                  const Variant& variant) {
   const auto original = llvm::to_vector(llvm::make_pointer_range(llvm::instructions(thread)));
   Reporter reporter(thread);
-  Instrumenter instrumenter(reporter);
+  Instrumenter instrumenter(reporter, kernel, variant);
   report_barriers(reporter);
   report_spoilt_shuffles(reporter);
   for (Instruction* instruction : original) {
@@ -164,7 +180,7 @@ std::vector<CheckSite> instrument(llvm::Function& thread,
       reporter.report({.event = CheckEvent::fence, .within_group = is_within_group(*instruction)});
     } else if (kind == ir::Intrinsic::send) {
       const auto site = llvm::cast<llvm::ConstantInt>(instruction->getOperand(0))->getZExtValue();
-      if (messages[site].kind == MessageKind::launch)
+      if (kernel.sites[site].kind == MessageKind::launch)
         reporter.report({.event = CheckEvent::launch});
     }
   }

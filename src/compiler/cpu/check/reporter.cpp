@@ -11,8 +11,9 @@ llvm::Value* Reporter::word(llvm::Value* value) {
   return builder.CreateZExtOrTrunc(value, builder.getInt64Ty());
 }
 
-void Reporter::report(CheckSite site, llvm::ArrayRef<llvm::Value*> values) {
-  llvm::SmallVector<llvm::Value*, 4> arguments{builder.getInt32(sites.size())};
+void Reporter::report(CheckSite site, llvm::ArrayRef<llvm::Value*> values, llvm::Value* condition) {
+  llvm::SmallVector<llvm::Value*, 5> arguments{builder.getInt32(sites.size()),
+                                               condition ? condition : builder.getTrue()};
   for (llvm::Value* value : values) arguments.push_back(word(value));
   builder.CreateCall(&ir::declare(*thread.getParent(), ir::Intrinsic::check), arguments);
   sites.push_back(std::move(site));

@@ -18,8 +18,9 @@ class Reporter {
   std::vector<CheckSite> sites;
 
   /// `values` are the `CheckCall`'s `origin`, which is uniform, `first` and `second`, as far as the
-  /// event has them.
-  void report(CheckSite site, llvm::ArrayRef<llvm::Value*> values = {});
+  /// event has them. With a `condition`, a warp only reports if that holds in one of its lanes.
+  void report(CheckSite site, llvm::ArrayRef<llvm::Value*> values = {},
+              llvm::Value* condition = nullptr);
 
   /// The bits of a scalar of up to 64.
   llvm::Value* word(llvm::Value* value);

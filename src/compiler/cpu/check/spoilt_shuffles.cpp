@@ -123,7 +123,7 @@ class Marks {
     if (address && llvm::isa_and_nonnull<llvm::AllocaInst>(ir::object_of(*address))) return;
     Value* mark = of_operands(use);
     reporter_.report({.event = CheckEvent::use, .location = ir::location_of(use)},
-                     {builder_.getInt64(0), mark});
+                     {builder_.getInt64(0), mark}, builder_.CreateIsNotNull(mark));
   }
 
   Reporter& reporter_;

@@ -80,17 +80,27 @@ void widen_send(Lanes& lanes, llvm::CallInst& call) {
 void widen_check(Lanes& lanes, llvm::CallInst& call) {
   llvm::IRBuilder<>& builder = lanes.builder;
   const llvm::Function& thread = *call.getFunction();
-  Value* event = lanes.temporary(sizeof(CheckCall));
-  const auto set = [&](std::size_t offset, Value* value) {
-    builder.CreateAlignedStore(value, field(builder, event, offset), llvm::Align(4));
+  const auto report = [&] {
+    Value* event = lanes.temporary(sizeof(CheckCall));
+    const auto set = [&](std::size_t offset, Value* value) {
+      builder.CreateAlignedStore(value, field(builder, event, offset), llvm::Align(4));
+    };
+    set(offsetof(CheckCall, site), call.getArgOperand(0));
+    set(offsetof(CheckCall, warp), lanes.scalar(context(thread, Context::warp)));
+    set(offsetof(CheckCall, lanes), lanes.mask);
+    if (call.arg_size() > 2) set(offsetof(CheckCall, origin), lanes.scalar(call.getArgOperand(2)));
+    if (call.arg_size() > 3) set(offsetof(CheckCall, first), lanes.vector(call.getArgOperand(3)));
+    if (call.arg_size() > 4) set(offsetof(CheckCall, second), lanes.vector(call.getArgOperand(4)));
+    call_host(builder, header_of(lanes, thread), offsetof(Host, check), builder.getVoidTy(),
+              {event});
+    return Values{};
   };
-  set(offsetof(CheckCall, site), call.getArgOperand(0));
-  set(offsetof(CheckCall, warp), lanes.scalar(context(thread, Context::warp)));
-  set(offsetof(CheckCall, lanes), lanes.mask);
-  if (call.arg_size() > 1) set(offsetof(CheckCall, origin), lanes.scalar(call.getArgOperand(1)));
-  if (call.arg_size() > 2) set(offsetof(CheckCall, first), lanes.vector(call.getArgOperand(2)));
-  if (call.arg_size() > 3) set(offsetof(CheckCall, second), lanes.vector(call.getArgOperand(3)));
-  call_host(builder, header_of(lanes, thread), offsetof(Host, check), builder.getVoidTy(), {event});
+  Value* condition = call.getArgOperand(1);
+  Value* is_quiet = lanes.shape(condition).is_uniform()
+                        ? builder.CreateNot(lanes.scalar(condition))
+                        : builder.CreateIsNull(builder.CreateAnd(
+                              builder.CreateFreeze(lanes.bits(condition)), lanes.mask));
+  lanes.choose(is_quiet, [] { return Values{}; }, report, Lanes::nearly_always);
 }
 
 void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop) {

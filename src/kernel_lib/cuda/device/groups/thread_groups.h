@@ -28,6 +28,7 @@ inline void sync_warps(unsigned tile_size) {
   while (__cw_ballot(int(__atomic_load_n(watched, __ATOMIC_RELAXED) - count) < 0) != 0) {
   }
   __threadfence_block();
+  __cw_warp_barrier();  // Each lane has watched one warp only.
 }
 
 }  // namespace __cw
