@@ -142,7 +142,8 @@ void Call::run(std::initializer_list<Array> arrays, Size3 groups, Size3 group_si
                         .group_size = group_size,
                         .device = std::string(site_.device),
                         .poll = site_.poll};
-  options.check = false;  // They hold no user's code, and set their flags by racing on purpose.
+  // Equal indices copy one row twice, and narrow elements have no atomic store.
+  if (file_ == "scatter_convert.metal") options.suppress = {"scatter_convert.metal:11"};
   kernel(arguments, options);
 }
 

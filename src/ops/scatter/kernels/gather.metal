@@ -11,7 +11,7 @@ kernel void run(device const Element* y, device const Index* refs, device Elemen
 #endif
   const Position position = position_at(refs, job, cells.row);
   if (position >= Position(job.bins)) {
-    *is_bad = 1;
+    set_flag(is_bad);
     return;
   }
   for (uint k = 0; k < Cells::count; ++k) {

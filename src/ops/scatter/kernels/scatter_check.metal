@@ -10,9 +10,9 @@ kernel void run(device const Index* refs, device uint* flags,
   const Cells cells(group, local);
   if (!cells.exist(job)) return;
   const Position position = position_at(refs, job, cells.row);
-  if (position >= Position(job.bins)) flags[0] = 1;
-  if (flags[1] == 0 && position > position_at(refs, job, min(cells.row + 1, job.count - 1))) {
-    flags[1] = 1;
+  if (position >= Position(job.bins)) set_flag(flags);
+  if (!is_set(flags + 1) && position > position_at(refs, job, min(cells.row + 1, job.count - 1))) {
+    set_flag(flags + 1);
   }
 #if KEEPS_POSITIONS
   positions[in_y(job, cells.row, 0)] = Element(position);

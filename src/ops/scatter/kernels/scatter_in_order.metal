@@ -162,7 +162,7 @@ kernel void run(device Sum* sums, device const Index* refs, device const Value* 
       if (simd_any(index >= plain_bins)) {
         bin = bin_at(refs, job, start + lane);
         lanes = lanes_where(bin < job.window);
-        if (MODE == TABLES && lanes != ~0u) *extra = 1;
+        if (MODE == TABLES && lanes != ~0u) set_flag(extra);
       }
       if (MODE == OWNERS) lanes &= lanes_where(part.owns(bin));
       if (lanes != 0 || is_skewed) {
@@ -184,7 +184,7 @@ kernel void run(device Sum* sums, device const Index* refs, device const Value* 
 #endif
   for (uint i = begin + warps * warp_lanes; i < end; ++i) {
     const uint bin = bin_at(refs, job, i);
-    if (MODE == TABLES && bin >= job.window) *extra = 1;
+    if (MODE == TABLES && bin >= job.window) set_flag(extra);
     if (bin < job.window && part.owns(bin)) {
       updates.make_now(part.offset_of(bin), item_at(x, job, i));
     }

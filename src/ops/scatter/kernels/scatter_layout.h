@@ -14,6 +14,15 @@ using namespace metal;
 
 #define ANY_STEP -1
 
+// Any number of threads may set a flag at once.
+inline void set_flag(device uint* flag) {
+  atomic_store_explicit((device atomic_uint*)flag, 1, memory_order_relaxed);
+}
+
+inline bool is_set(device uint* flag) {
+  return atomic_load_explicit((device atomic_uint*)flag, memory_order_relaxed) != 0;
+}
+
 template <int Row, int Column>
 long place_in(constant Steps& steps, ulong row, uint column) {
   return steps.origin + long(row) * (Row == ANY_STEP ? steps.row : Row) +
