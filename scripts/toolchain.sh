@@ -135,6 +135,12 @@ install_pocl() {
   install_from_conda pocl pocl-cpu=7.1 ocl-icd || say "going on without PoCL"
 }
 
+# conda-forge has no Oclgrind. The benchmark goes on without it.
+install_oclgrind() {
+  if has oclgrind; then return; fi
+  { debian_will_do oclgrind && (install_from_debian oclgrind); } || say "going on without Oclgrind"
+}
+
 # One test reads these. Installing Debian's packages would bring 150 others, so they are only
 # unpacked. conda-forge's libvips has its headers.
 install_libvips_headers() {

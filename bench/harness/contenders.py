@@ -1,6 +1,7 @@
 """Who is measured, and how each one's process is started."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Collection
@@ -25,6 +26,9 @@ class Contender:
     threads: int | None = None
     python_modules: tuple[str, ...] = ()
     """Where the program is Python: each is run with `-m` by the one before it."""
+    launcher: tuple[str, ...] = ()
+    """A command that runs the program."""
+    variables: tuple[tuple[str, str], ...] = ()
 
     @property
     def family(self) -> str:
@@ -41,6 +45,13 @@ CUDA_TWIN = Contender("ours_cuda", "CUDA twin", OURS.program, "kernel.cu")
 ONE_THREAD = Contender("ours_1", "One thread", OURS.program, OURS.source_file, threads=1)
 TWO_THREADS = Contender("ours_2", "Two threads", OURS.program, OURS.source_file, threads=2)
 POCL = Contender("pocl", "PoCL", "opencl_worker", "kernel.cl")
+OCLGRIND = Contender(
+    "oclgrind",
+    "Oclgrind",
+    POCL.program,
+    POCL.source_file,
+    launcher=("oclgrind", "--data-races", "--build-options", "-cl-std=CL2.0"),
+)
 BY_HAND = Contender("hand", "Hand C++", "by_hand_worker")
 MLX_ALONE = Contender(
     "mlx", "MLX alone", "python", python_modules=("bench.workloads.mlx_lm.worker",)
@@ -66,7 +77,7 @@ LIBVIPS = Contender("libvips", "libvips", "libvips_worker")
 PILLOW = Contender(
     "pillow", "Pillow + NumPy", "python", python_modules=("bench.workloads.images.with_pillow",)
 )
-FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE, NUMPY, TORCH, NUMBA, LIBVIPS, PILLOW]
+FAMILIES = [OURS, POCL, BY_HAND, MLX_ALONE, NUMPY, TORCH, NUMBA, LIBVIPS, PILLOW, OCLGRIND]
 
 
 @dataclass
@@ -83,6 +94,8 @@ class Session:
     def why_missing(self, contender: Contender) -> str | None:
         if reason := contender.lacks():
             return reason
+        if contender == OCLGRIND and not shutil.which(contender.launcher[0]):
+            return "Oclgrind comes from Debian: install the package oclgrind"
         lacks_pocl = contender == POCL and not self._pocl_vendors().is_dir()
         if lacks_pocl or (contender == TORCH and not self._program(contender).exists()):
             return (
@@ -115,6 +128,7 @@ class Session:
             environment["BENCH_CONTENDER"] = contender.name
             environment["BENCH_C_LOOPS"] = str(self._c_loops())
             environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(self.build / "python")])
+        environment.update(contender.variables)
         return Worker(self._command(contender), environment | variables, contender.source_file)
 
     def import_crosswarp(self) -> Any:
@@ -140,7 +154,7 @@ class Session:
 
     def _command(self, contender: Contender) -> list[str]:
         modules = [word for module in contender.python_modules for word in ("-m", module)]
-        return [os.fspath(self._program(contender)), *modules]
+        return [*contender.launcher, os.fspath(self._program(contender)), *modules]
 
     def _program(self, contender: Contender) -> Path:
         if contender == TORCH:

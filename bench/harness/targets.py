@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from bench.harness.array_rows import SPEED_OVER_BEST
 from bench.harness.kernel_rows import CUDA_OVER_METAL, SPEED_OVER_POCL, TIME_OVER_HAND, TWO_OVER_ONE
 from bench.harness.rows import Ratio, Result, Row, select_rows
-from bench.workloads import nvidia
+from bench.workloads import checking, nvidia
 from bench.workloads.compiling import LONG_OVER_SHORT, SHARE_OF_LIMIT
 from bench.workloads.images import SPEED_OVER_LIBVIPS
 from bench.workloads.indexed import (
@@ -65,6 +65,31 @@ TARGETS = [
     ),
     Target(
         "Pending launches over their allowance", "pending", MEMORY_OVER_ALLOWANCE, 1, 1, max, True
+    ),
+    Target(
+        "Guards on over off, geometric mean",
+        "safety",
+        checking.GUARDS_OVER_NONE,
+        1.1,
+        1.1,
+        geometric_mean,
+        True,
+    ),
+    Target(
+        "Guards on over off, worst row", "safety", checking.GUARDS_OVER_NONE, 1.3, 1.3, max, True
+    ),
+    Target(
+        "Checked over plain, worst row", "safety", checking.CHECKED_OVER_PLAIN, 30, 30, max, True
+    ),
+    Target("Checker over Oclgrind, worst row", "simulated", checking.SPEED_OVER_OCLGRIND, 20, 20),
+    Target(
+        "Checker's memory over the arrays', worst row",
+        "shadow",
+        checking.MEMORY_OVER_ARRAYS,
+        5,
+        5,
+        max,
+        True,
     ),
     Target("Empty launch, speed over PoCL", "empty_launch", SPEED_OVER_POCL, 5, 20),
     Target("New kernel, speed over PoCL", "new_kernel", SPEED_OVER_POCL, 1, 4),

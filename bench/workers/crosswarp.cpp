@@ -1,5 +1,7 @@
-// Runs Metal and CUDA kernels through the public C++ API, with its defaults.
+// Runs Metal and CUDA kernels through the public C++ API, with its defaults. BENCH_NO_GUARDS
+// turns the guards off.
 #include <crosswarp/crosswarp.hpp>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "workers/worker.hpp"
@@ -37,7 +39,8 @@ Run prepare(const Launch& launch, const std::vector<Argument>& arguments) {
   for (const Argument& argument : arguments) converted.push_back(convert(argument));
   const crosswarp::LaunchOptions options{.total_threads = convert(launch.total_threads),
                                          .groups = convert(launch.groups),
-                                         .group_size = convert(launch.group_size)};
+                                         .group_size = convert(launch.group_size),
+                                         .guards = std::getenv("BENCH_NO_GUARDS") == nullptr};
   const auto language = launch.is_cuda ? crosswarp::Language::cuda : crosswarp::Language::metal;
   const crosswarp::Kernel kernel =
       crosswarp::compile(launch.source, {.language = language})[launch.kernel];

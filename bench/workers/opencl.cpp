@@ -1,4 +1,5 @@
-// Runs OpenCL C kernels on the first CPU device. The harness points the loader at PoCL.
+// Runs OpenCL C kernels on the first CPU device. The harness points the loader at PoCL, or runs
+// this under Oclgrind.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 
@@ -78,8 +79,9 @@ Size global_size(const Launch& launch) {
 std::string describe_contender() {
   cl_uint threads = 0;
   check(clGetDeviceInfo(device(), CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, nullptr));
-  return "PoCL " + text_of(clGetDeviceInfo, device(), CL_DRIVER_VERSION) + ", " +
-         std::to_string(threads) + " threads";
+  const std::string version = text_of(clGetDeviceInfo, device(), CL_DRIVER_VERSION);
+  if (version.starts_with("Oclgrind")) return version;
+  return "PoCL " + version + ", " + std::to_string(threads) + " threads";
 }
 
 Run prepare(const Launch& launch, const std::vector<Argument>& arguments) {

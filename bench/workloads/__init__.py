@@ -6,9 +6,12 @@ import pkgutil
 from bench.harness.rows import Row
 
 
+def other_rows(package: str) -> list[Row]:
+    """Those of every package but this one."""
+    names = (f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__))
+    return [row for name in names if name != package for row in importlib.import_module(name).ROWS]
+
+
 def all_rows() -> list[Row]:
-    modules = (
-        importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)
-    )
-    rows: list[Row] = [row for module in modules for row in module.ROWS]
+    rows = other_rows("")
     return sorted(rows, key=lambda row: row.table.name)

@@ -34,7 +34,10 @@ def test_an_unwritten_output_is_wrong(dtype, absolute):
     ("text", "names"),
     [
         ("nbody", ["nbody"]),
-        ("r_few", ["scatter_few", "nvidia_scatter_few"]),
+        (
+            "r_few",
+            ["scatter_few", "nvidia_scatter_few", "safety_scatter_few", "shadow_scatter_few"],
+        ),
         ("blur,empty", ["blur", "empty_launch"]),
         ("scaling", ["mandelbrot_scaling", "matmul_scaling", "nbody_scaling"]),
     ],

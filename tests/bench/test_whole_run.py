@@ -46,6 +46,16 @@ def test_the_docs_are_not_updated_from_another_file():
     assert "is not a file that --json wrote" in run.stderr
 
 
+def test_the_checkers_costs_are_reported(tmp_path):
+    file, rows = tmp_path / "results.json", "safety_softmax,shadow_softmax,simulated_nbody"
+    run = bench(rows, "--rounds", "1", "--only", "ours,oclgrind", "--json", file)
+    assert run.returncode == 0, run.stderr
+    times, memory, simulated = json.loads(file.read_text())["rows"]
+    assert set(times["seconds"]) == {"ours_unguarded", "ours", "ours_checked"}
+    assert 0 < memory["ratios"]["Over the arrays"] <= 5
+    assert {*simulated["seconds"], *simulated["missing"]} == {"ours_checked", "oclgrind"}
+
+
 def test_nested_launches_are_right_and_reported():
     run = bench("nested,pending", "--rounds", "1", "--only", "ours")
     assert run.returncode == 0, run.stderr

@@ -4,8 +4,8 @@ from bench.harness.job import Job, Output, random_floats
 from bench.harness.kernel_rows import styled_row
 
 
-def job() -> Job:
-    rows, length = 1024, 1024
+def job(rows: int = 1024) -> Job:
+    length = 1024
     x = random_floats((rows, length), -1, 1)
     return Job(
         __file__,

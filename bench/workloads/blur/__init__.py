@@ -3,9 +3,10 @@ import numpy as np
 from bench.harness.job import Job, Output, sized
 from bench.harness.kernel_rows import kernel_row
 
+SIZE = sized(7000, 70)
 
-def job() -> Job:
-    size = sized(7000, 70)
+
+def job(size: int = SIZE) -> Job:
     image = np.random.default_rng(0).integers(256, size=(size, size), dtype=np.uint8)
     padded = np.pad(image, 1, mode="edge")
     sums = np.zeros(image.shape, np.uint16)

@@ -6,10 +6,10 @@ from bench.harness.kernel_rows import kernel_row
 COUNT = sized(2**24, 2**12)
 
 
-def job(kernel: str, total_threads: int) -> Job:
-    x = random_floats(COUNT, 0.01, 100)
+def job(kernel: str, total_threads: int, count: int = COUNT) -> Job:
+    x = random_floats(count, 0.01, 100)
     y = Output(1 / np.sqrt(x, dtype=np.float64), np.float32, relative=3e-7)
-    return Job(__file__, kernel, [x, y, np.uint32(COUNT)], total_threads=(total_threads,))
+    return Job(__file__, kernel, [x, y, np.uint32(count)], total_threads=(total_threads,))
 
 
 ROWS = [

@@ -20,8 +20,8 @@ def count_steps(c: Array) -> Array:
     return steps
 
 
-def job() -> Job:
-    axis = 3 * np.arange(SIZE) / SIZE
+def job(size: int = SIZE) -> Job:
+    axis = 3 * np.arange(size) / size
     plane = ((axis - 2) + 1j * (axis[:, None] - 1.5)).astype(np.complex64)
     expected = np.concatenate([count_steps(strip) for strip in plane.reshape(64, -1)])
     # Orbits at the set's edge are chaotic: there the count depends on which products are fused.
@@ -29,8 +29,8 @@ def job() -> Job:
     return Job(
         __file__,
         "mandelbrot",
-        [steps, np.uint32(SIZE), np.int32(MAX_STEPS)],
-        total_threads=(SIZE, SIZE),
+        [steps, np.uint32(size), np.int32(MAX_STEPS)],
+        total_threads=(size, size),
     )
 
 

@@ -3,9 +3,10 @@ import numpy as np
 from bench.harness.job import Job, Output, random_floats, sized
 from bench.harness.kernel_rows import kernel_row, scaling_row
 
+BODIES = sized(8192, 64)
 
-def job() -> Job:
-    n = sized(8192, 64)
+
+def job(n: int = BODIES) -> Job:
     softening = np.float32(0.01)
     bodies = random_floats((n, 4), 0, 1)
     positions = np.ascontiguousarray(bodies[:, :3].T, dtype=np.float64)

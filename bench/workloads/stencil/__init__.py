@@ -4,8 +4,8 @@ from bench.harness.job import Job, Output, random_floats
 from bench.harness.kernel_rows import styled_row
 
 
-def job() -> Job:
-    n, rate = 256, np.float32(0.1)
+def job(n: int = 256) -> Job:
+    rate = np.float32(0.1)
     x = random_floats((n, n, n), 0, 1)
     around = x[:-2, 1:-1, 1:-1] + x[2:, 1:-1, 1:-1] + x[1:-1, :-2, 1:-1] + x[1:-1, 2:, 1:-1]
     around += x[1:-1, 1:-1, :-2] + x[1:-1, 1:-1, 2:]
