@@ -10,6 +10,30 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
+TEST(AddressSpaces, AnObjectCallsTheMemberFunctionOfItsOwnSpace) {
+  const std::string declarations = R"(
+    template <class T> struct Where {
+      T value;
+      int operator()() const { return 1; }
+      int operator()() const device;
+      int operator()() const constant { return 3; }
+      template <class U> operator U() thread { return 4; }
+      template <class U> operator U() device { return 5; }
+      template <class U> operator U() threadgroup { return 6; }
+      float twice(device float* alias) device { value = 1; *alias = 7; return 2 * value; }
+    };
+    template <class T> int Where<T>::operator()() const device { return 2; })";
+  EXPECT_EQ(evaluate(R"(
+      const Where<float> fixed_own{};
+      Where<float> own{};
+      threadgroup Where<float> shared;
+      device Where<float>& far = *(device Where<float>*)in;
+      put(fixed_own()); put(own()); put(far()); put((*(constant Where<float>*)fixed)());
+      put(float(own)); put(float(far)); put(float(shared)); put(far.twice(in + int(fixed[0])));)",
+                     declarations),
+            (Floats{1, 1, 2, 3, 4, 5, 6, 14}));
+}
+
 TEST(AddressSpaces, ChooseOverloadsAndMembers) {
   EXPECT_EQ(evaluate(R"(
     threadgroup float shared[1];

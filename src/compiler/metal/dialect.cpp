@@ -41,7 +41,7 @@ std::string in_metal_words(std::string text) {
       {" (aka '_Float16')", ""},  {" (aka '__bf16')", ""},          {"_Float16", "half"},
       {"__bf16", "bfloat"},       {"const __constant", "constant"}, {"__constant", "constant"},
       {"__global", "device"},     {"const CLconstant", "constant"}, {"CLglobal", "device"},
-      {"CLlocal", "threadgroup"}, {"__local", "threadgroup"}};
+      {"CLlocal", "threadgroup"}, {"__local", "threadgroup"},       {" __restrict", ""}};
   for (const auto& [theirs, ours] : words) {
     for (std::size_t at = text.find(theirs); at != std::string::npos; at = text.find(theirs, at)) {
       const std::size_t end = at + theirs.size();

@@ -28,8 +28,8 @@ class CodePreparer final : public CodeWalk {
     if (!variable) return true;
     refuse_double(variable->getType(), variable->getLocation());
     if (llvm::isa<clang::ParmVarDecl>(variable)) {
-      if (const auto* condition = variable->getAttr<clang::AnnotateAttr>()) {
-        for (Expr* argument : condition->args()) visit(argument);
+      for (const auto* attribute : variable->specific_attrs<clang::AnnotateAttr>()) {
+        for (Expr* argument : attribute->args()) visit(argument);
       }
       return false;
     }

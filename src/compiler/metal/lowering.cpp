@@ -46,6 +46,16 @@ void localise_positions(clang::CodeGenerator& generator) {
   }
 }
 
+// attributes.cpp makes these functions `restrict` for the sake of overloading alone.
+void let_objects_alias(clang::CodeGenerator& generator) {
+  for (llvm::Function& function : *generator.GetModule()) {
+    const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(
+        generator.GetDeclForMangledName(function.getName()));
+    if (!method || !method->getMethodQualifiers().hasAddressSpace()) continue;
+    for (llvm::Argument& argument : function.args()) argument.removeAttr(llvm::Attribute::NoAlias);
+  }
+}
+
 }  // namespace
 
 bool is_library_template(const ClangRun& clang, const Token& identifier) {
@@ -76,6 +86,7 @@ LoweredKernel lower_kernel(ClangRun& clang, const Declaration& entry,
   llvm::Function& root = *module.getFunction(generator->GetMangledName(kernel));
   llvm::Function& root_entry = add_entry_point(root, interface);
   localise_positions(*generator);
+  let_objects_alias(*generator);
   ir::set_kernel_location(root, interface.signature.location);
   finish_initialisers(module);
 
