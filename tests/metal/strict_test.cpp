@@ -146,6 +146,8 @@ TEST(Strict, RefusesWhatIsOurOwn) {
   expect_refusals({
       {"", "printf(\"%f\", *x);", 2, "no 'printf'"},
       {"", "*n = __cw_lane();", 2, "'__cw_lane' is Crosswarp's own"},
+      {"", "*x = __builtin_elementwise_sqrt(*x);", 2, "is Clang's, not Metal's"},
+      {"", "*n = __is_integral(int);", 2, "is Clang's, not Metal's"},
       {"#include <intrinsics.h>", "", 1, "<intrinsics.h> is Crosswarp's own header"},
   });
   EXPECT_THAT(error_of("kernel void k(device float* x) { *x = metal::sqrt(*x); }"),

@@ -33,6 +33,20 @@ bool is_our_intrinsic(const Token& token) {
   return word_of(token).starts_with_insensitive("__cw_") && token.getIdentifierInfo()->isFromAST();
 }
 
+bool is_clangs_builtin(const Token& token) {
+  const llvm::StringRef word = word_of(token);
+  // Shipped kernels use the likes of these, which need no support from a GPU.
+  if (llvm::is_contained({"__builtin_assume", "__builtin_clz", "__builtin_ctz", "__builtin_expect",
+                          "__builtin_offsetof", "__builtin_popcount", "__builtin_unreachable"},
+                         word)) {
+    return false;
+  }
+  // Apple's library has traits whose names start with `__is_valid`.
+  return word.starts_with("__builtin_") ||
+         (word.starts_with("__is_") && !word.starts_with("__is_valid")) ||
+         (word.starts_with("__") && token.getIdentifierInfo()->getBuiltinID() != 0);
+}
+
 std::optional<std::string> refusal_at(TokenSpan tokens, std::size_t at) {
   const Token& token = tokens[at];
   const Token& before = token_at(tokens, at - 1);
@@ -54,6 +68,10 @@ std::optional<std::string> refusal_at(TokenSpan tokens, std::size_t at) {
         "'{}' is Crosswarp's own; use Metal's library, or put it under "
         "`#ifdef __CROSSWARP__`",
         word.str());
+  }
+  if (is_clangs_builtin(token)) {
+    return fmt::format("'{}' is Clang's, not Metal's; use a function or trait of <metal_stdlib>",
+                       word.str());
   }
   if (word == "initializer_list" && word_of(token_at(tokens, at - 2)) == "std") {
     return "Metal has no C++ standard library; use metal::initializer_list";
