@@ -203,6 +203,22 @@ std::string UserCode::function(std::string_view head, std::span<const std::strin
                      head, start, label, body(ending.empty()), ending, after);
 }
 
+std::string UserCode::with_calls_for_subscripts(const std::set<std::string_view>& arrays) const {
+  std::string text(text_);
+  for (const Tokens tokens : {Tokens(tokens_), Tokens(macro_tokens_)}) {
+    for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+      if (tokens[at + 1].text != "[" || !arrays.contains(tokens[at].text)) continue;
+      const std::size_t last = after_group(tokens, at + 1) - 1;
+      std::size_t comma = at + 2;
+      while (comma < last && tokens[comma].text != ",") comma = after_group(tokens, comma);
+      if (tokens[last].text != "]" || (comma >= last && last != at + 2)) continue;
+      text[tokens[at + 1].text.data() - text_.data()] = '(';
+      text[tokens[last].text.data() - text_.data()] = ')';
+    }
+  }
+  return text;
+}
+
 void check_names(std::string_view operation, std::span<const std::string> names) {
   for (auto name = names.begin(); name != names.end(); ++name) {
     if (name->empty() || is_digit((*name)[0]) ||

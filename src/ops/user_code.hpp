@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,6 +62,9 @@ class CROSSWARP_API UserCode {
   /// A hidden macro stays undefined afterwards.
   std::string function(std::string_view head, std::span<const std::string> names,
                        std::string_view ending = "", std::string_view start = "") const;
+
+  /// The text with `name(i, j)` for `name[i, j]`, where C++ before 23 would see a comma operator.
+  std::string with_calls_for_subscripts(const std::set<std::string_view>& arrays) const;
 
  private:
   struct Place {

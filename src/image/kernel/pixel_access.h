@@ -4,6 +4,7 @@
 #include <metal_stdlib>
 
 #include "edges.h"
+#include "mixed_arguments.h"
 
 namespace cw::image {
 

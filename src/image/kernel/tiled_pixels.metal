@@ -4,6 +4,12 @@
 
 using namespace cw::image;
 
+constexpr int power_of_two_from(int least) {
+  int power = 1;
+  while (power < least) power *= 2;
+  return power;
+}
+
 kernel void image(device Output* output, device const In* input, constant Strip& given_strip,
                   constant float* numbers, device Findings* findings,
                   uint2 group [[threadgroup_position_in_grid]],
@@ -12,7 +18,7 @@ kernel void image(device Output* output, device const In* input, constant Strip&
   const Strip strip = given_strip;
   const Input picture{input, strip};
   using Cursor = TileCursor<Input, halo_width>;
-  constexpr int tile_span = 1 << (32 - __builtin_clz(tile_rows * Cursor::row_floats - 1));
+  constexpr int tile_span = power_of_two_from(tile_rows * Cursor::row_floats);
   threadgroup float tile[tile_span + (2 * reach + 1) * Cursor::row_floats];
   const int left = group.x * tile_width, top = strip.first_output_row + group.y * tile_rows;
   const int width = min(tile_width, strip.width - left);

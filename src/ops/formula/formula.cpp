@@ -161,7 +161,8 @@ class FormulaMaker {
       ending = "return false;";
     }
     formula_.declaration = head_of_compute(std::vector<std::string>(names_.size())) + ";\n";
-    formula_.definition = code_.function(head_of_compute(names_), names_, ending, start);
+    const std::string text = code_.with_calls_for_subscripts(scope_.readers);
+    formula_.definition = UserCode(text).function(head_of_compute(names_), names_, ending, start);
   }
 
   /// Makes `max(x, max)` call the function, past the operand of that name.

@@ -4,7 +4,7 @@
 struct complex64_t {
   complex64_t() = default;
   constexpr complex64_t(float re, float im) : real(re), imag(im) {}
-  template <class T, metal::enable_if_t<__is_arithmetic(T), int> = 0>
+  template <class T, metal::enable_if_t<cw::is_scalar<T>, int> = 0>
   constexpr complex64_t(T value) : real(value), imag(0) {}
 
   explicit operator bool() const { return (real != 0) | (imag != 0); }

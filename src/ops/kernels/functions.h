@@ -1,6 +1,16 @@
 // What expressions have beyond Metal's own functions: NumPy's, under NumPy's names.
 #pragma once
 
+#include "mixed_arguments.h"
+
+#ifdef __CROSSWARP__
+namespace cw {
+namespace math = ::__cw_math;
+}
+#else
+#include "plain_math.h"
+#endif
+
 #define M_PI 3.14159265358979323846
 #define M_E 2.71828182845904523536
 
@@ -13,13 +23,13 @@ using Real = float;
 #endif
 
 template <class... Types>
-constexpr constant bool are_scalars = (__is_arithmetic(Types) && ...);
+constexpr constant bool are_scalars = (is_scalar<Types> && ...);
 
 template <class T>
-constexpr constant bool is_single = __is_floating_point(T) && sizeof(T) <= 4;
+constexpr constant bool is_single = is_real<T> && sizeof(T) <= 4;
 
 template <class T>
-constexpr constant bool is_double = __is_floating_point(T) && sizeof(T) > 4;
+constexpr constant bool is_double = is_real<T> && sizeof(T) > 4;
 
 /// What a function of floats gives for these arguments.
 template <class... Types>
@@ -31,7 +41,7 @@ template <class A, class B>
 using Common = decltype(true ? A() : B());
 
 template <class T>
-using IfInteger = metal::enable_if_t<__is_integral(T), T>;
+using IfInteger = metal::enable_if_t<is_integer<T>, T>;
 
 }  // namespace cw
 
@@ -90,7 +100,7 @@ CW_REAL_1(arctanh, atanh(x))
 CW_REAL_2(arctan2, atan2(x, y))
 CW_REAL_1(degrees, x* R(180 / M_PI))
 CW_REAL_1(radians, x* R(M_PI / 180))
-CW_REAL_1(log1p, __cw_math::log1p(x))
+CW_REAL_1(log1p, cw::math::log1p(x))
 CW_REAL_1(sigmoid, 1 / (1 + exp(-x)))
 CW_REAL_2(logaddexp, x == y ? x + log(R(2)) : (x < y ? y : x) + log1p(exp(-fabs(x - y))))
 
@@ -131,7 +141,7 @@ auto clip(A x, B low, C high) {
 template <class A, class B, class T = decltype(A() + B())>
 metal::enable_if_t<cw::are_scalars<A, B>, T> mod(A first, B second) {
   const T x = first, y = second;
-  if constexpr (__is_integral(T)) {
+  if constexpr (cw::is_integer<T>) {
     const T rest = y == 0 ? 0 : x % y;
     return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
   } else {
@@ -144,7 +154,7 @@ metal::enable_if_t<cw::are_scalars<A, B>, T> mod(A first, B second) {
 template <class A, class B, class T = decltype(A() + B())>
 metal::enable_if_t<cw::are_scalars<A, B>, T> floor_divide(A first, B second) {
   const T x = first, y = second;
-  if constexpr (__is_integral(T)) {
+  if constexpr (cw::is_integer<T>) {
     return y == 0 ? 0 : x / y - (x % y != 0 && (x < 0) != (y < 0));
   } else {
     const T rest = fmod(x, y);
@@ -158,7 +168,7 @@ metal::enable_if_t<cw::are_scalars<A, B>, T> floor_divide(A first, B second) {
 /// Integers stay integers, so a negative power is truncated.
 template <class A, class B, class T = decltype(A() + B())>
 T power(A first, B second) {
-  if constexpr (__is_integral(T)) {
+  if constexpr (cw::is_integer<T>) {
     if (second < 0 && first != 1 && first != A(-1)) return 0;
     T result = 1;
     T factor = first;

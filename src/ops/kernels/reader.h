@@ -32,7 +32,7 @@ struct Layout<0> {
 template <class Stored, class T, int Rank, bool HasUnitStep, Edge Rule>
 struct Reader {
   template <class... Indices>
-  static constexpr constant bool indices_are_integers = (__is_integral(Indices) && ...);
+  static constexpr constant bool indices_are_integers = (is_integer<Indices> && ...);
 
   template <class... Indices, metal::enable_if_t<indices_are_integers<Indices...>, int> = 0>
   T operator()(Indices... indices) const {
@@ -115,9 +115,16 @@ struct WindowReader {
       indices[axis] -= window->origin[axis];
       is_within &= is_inside(indices[axis], Wide(own.shape(axis)));
     }
+#ifdef __CROSSWARP__
     if (MayLeave && !is_within) {
       __cw_fail("index_map read a Dask array beyond its block's overlap; pass a larger overlap=");
     }
+#else
+    static_assert(
+        !MayLeave && sizeof(Wide) > 0,
+        "Apple's GPUs cannot report a read beyond a Dask block's overlap; index the array "
+        "by constant offsets, or use device='cpu'");
+#endif
     return own.load(indices);
   }
 

@@ -4,7 +4,8 @@
 
 namespace cw {
 
-struct Column : OfElements {
+struct Column {
+  static State append(State a, State b) { return Reducer::append(a, b); }
   State operator()(Index i) const {
     return state_at(elements, along_lanes(advance(start, plan.reduced.axes[0], i), plan.kept.axes[0], column));
   }
@@ -58,7 +59,7 @@ kernel void reduce_columns(CW_REDUCE_PARAMETERS) {
     const Index length = metal::min3(down.length - row, end - next, Index(block_length));
     const Offsets top = locate(start, plan.reduced, 1, layer);
     for (Index k = 0; k < strips; ++k) {
-      const Column run{{}, {CW_ARRAYS values}, top, first_column + k * lanes, plan};
+      const Column run{{CW_ARRAYS values}, top, first_column + k * lanes, plan};
       if (run.column < across.length) totals[k] = Reducer::merge(totals[k], block_of(run, row, 1, length));
     }
     next += length;

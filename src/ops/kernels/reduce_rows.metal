@@ -3,7 +3,8 @@
 
 namespace cw {
 
-struct Row : OfElements {
+struct Row {
+  static State append(State a, State b) { return Reducer::append(a, b); }
   State operator()(Index i) const { return state_at(elements, along_lanes(start, axis, i)); }
 
   Elements elements;
@@ -60,7 +61,7 @@ kernel void reduce_rows(CW_REDUCE_PARAMETERS) {
       const Index row = divide(next, axis);
       const Index first = next - row * axis.length;
       const Index length = metal::min(axis.length - first, end - next);
-      const Row run{{}, {CW_ARRAYS values}, locate(start, plan.reduced, 1, row), axis};
+      const Row run{{CW_ARRAYS values}, locate(start, plan.reduced, 1, row), axis};
       total = add_run(total, run, first, first + length, self.lane);
       next += length;
     }

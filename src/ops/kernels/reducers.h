@@ -28,26 +28,32 @@ Pair<First, Second> from_partner(Pair<First, Second> pair, int mask) {
   return {from_partner(pair.first, mask), from_partner(pair.second, mask)};
 }
 
-/// For reductions whose state is one value.
-template <class T, class Self>
+/// A reduction whose state is one value, from an operation with `identity` and `merge`.
+template <class T, class Operation>
 struct Plain {
   using State = T;
+  static T identity() { return Operation::identity(); }
   static T of(T value, Index) { return value; }
-  static T append(T a, T b) { return Self::merge(a, b); }
+  static T append(T a, T b) { return Operation::merge(a, b); }
+  static T merge(T a, T b) { return Operation::merge(a, b); }
   static T result(T state) { return state; }
 };
 
 template <class T>
-struct IntegerSum : Plain<T, IntegerSum<T>> {
+struct Add {
   static T identity() { return 0; }
   static T merge(T a, T b) { return a + b; }
 };
+template <class T>
+using IntegerSum = Plain<T, Add<T>>;
 
 template <class T>
-struct Product : Plain<T, Product<T>> {
+struct Multiply {
   static T identity() { return 1; }
   static T merge(T a, T b) { return a * b; }
 };
+template <class T>
+using Product = Plain<T, Multiply<T>>;
 
 /// A sum, and what its roundings have left out. Only the additions within a block lose anything.
 template <class T>
@@ -74,7 +80,7 @@ struct Sum {
 template <class T, bool IsMaximum>
 struct Order {
   static T last() {
-    if constexpr (__is_integral(T)) {
+    if constexpr (is_integer<T>) {
       return IsMaximum ? metal::numeric_limits<T>::lowest() : metal::numeric_limits<T>::max();
     } else if constexpr (is_complex<T>) {
       return {Order<float, IsMaximum>::last(), Order<float, IsMaximum>::last()};
@@ -87,7 +93,7 @@ struct Order {
 };
 
 template <class T, bool IsMaximum>
-struct Extreme : Plain<T, Extreme<T, IsMaximum>> {
+struct Extreme {
   static T identity() { return Order<T, IsMaximum>::last(); }
   static T merge(T a, T b) { return Order<T, IsMaximum>::is_before(b, a) ? b : a; }
 };
@@ -113,25 +119,28 @@ struct PlaceOfExtreme {
 };
 
 template <class T>
-using Min = Extreme<T, false>;
+using Min = Plain<T, Extreme<T, false>>;
 template <class T>
-using Max = Extreme<T, true>;
+using Max = Plain<T, Extreme<T, true>>;
 template <class T>
 using ArgMin = PlaceOfExtreme<T, false>;
 template <class T>
 using ArgMax = PlaceOfExtreme<T, true>;
 
 template <class T>
-struct Any : Plain<T, Any<T>> {
+struct Or {
   static T identity() { return 0; }
-
   static T merge(T a, T b) { return a | b; }
 };
+template <class T>
+using Any = Plain<T, Or<T>>;
 
 template <class T>
-struct All : Plain<T, All<T>> {
+struct And {
   static T identity() { return 1; }
   static T merge(T a, T b) { return a & b; }
 };
+template <class T>
+using All = Plain<T, And<T>>;
 
 }  // namespace cw

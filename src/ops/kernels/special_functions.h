@@ -1,20 +1,22 @@
 // Functions that few expressions call, and whose header is slow to compile.
 #pragma once
 
+#ifdef __CROSSWARP__
 #include <math/special.h>
+#endif
 
 namespace formula {
 
-CW_REAL_1(cbrt, __cw_math::cbrt(x))
-CW_REAL_1(erf, __cw_math::erf(x))
-CW_REAL_1(erfc, __cw_math::erfc(x))
-CW_REAL_1(erfinv, __cw_math::erfinv(x))
-CW_REAL_1(expm1, __cw_math::expm1(x))
-CW_REAL_2(hypot, __cw_math::hypot(x, y))
-CW_REAL_1(lgamma, __cw_math::lgamma(x))
-CW_REAL_1(tgamma, __cw_math::tgamma(x))
+CW_REAL_1(cbrt, cw::math::cbrt(x))
+CW_REAL_1(erf, cw::math::erf(x))
+CW_REAL_1(erfc, cw::math::erfc(x))
+CW_REAL_1(erfinv, cw::math::erfinv(x))
+CW_REAL_1(expm1, cw::math::expm1(x))
+CW_REAL_2(hypot, cw::math::hypot(x, y))
+CW_REAL_1(lgamma, cw::math::lgamma(x))
+CW_REAL_1(tgamma, cw::math::tgamma(x))
 
 using ::metal::nextafter;
-CW_REAL_2(nextafter, __cw_math::nextafter(x, y))
+CW_REAL_2(nextafter, cw::math::nextafter(x, y))
 
 }  // namespace formula

@@ -5,6 +5,16 @@ struct complex64_t;
 
 namespace cw {
 
+// Metal's own traits hold for vectors too.
+template <class T>
+constexpr constant bool is_scalar = metal::is_scalar_v<T> && metal::is_arithmetic_v<T>;
+
+template <class T>
+constexpr constant bool is_integer = metal::is_scalar_v<T> && metal::is_integral_v<T>;
+
+template <class T>
+constexpr constant bool is_real = metal::is_scalar_v<T> && metal::is_floating_point_v<T>;
+
 template <class T>
 constexpr constant bool is_complex = metal::is_same_v<T, complex64_t>;
 
@@ -12,7 +22,7 @@ template <class T>
 constexpr constant bool is_short_float = metal::is_same_v<T, half> || metal::is_same_v<T, bfloat>;
 
 template <class T>
-constexpr constant bool is_number = __is_arithmetic(T) || is_complex<T>;
+constexpr constant bool is_number = is_scalar<T> || is_complex<T>;
 
 /// As `Array::astype`.
 template <class To, class From>
@@ -34,7 +44,7 @@ template <class T, bool IsChecked>
 struct Value {
   template <class From>
   static constexpr constant bool needs_dtype_option =
-      IsChecked && __is_integral(T) && !__is_integral(From);
+      IsChecked && is_integer<T> && !is_integer<From>;
 
   template <class From, metal::enable_if_t<is_number<From> && !needs_dtype_option<From>, int> = 0>
   Value(From from) : value(convert<T>(from)) {

@@ -29,6 +29,11 @@ Dtype sum_type(Dtype element, const Site& site) {
   return element == Dtype::int8 || element == Dtype::int16 ? Dtype::int32 : Dtype::uint32;
 }
 
+// Apple's GPUs have no 64-bit atomic sum or compare-exchange.
+bool has_atomics(const Site& site, Dtype sum) {
+  return !site.is_cpu && (size_of(sum) <= 4 || !site.device.starts_with("metal"));
+}
+
 class Updater {
  public:
   Updater(const Site& site, Operation operation, bool is_deterministic, const Matrix& y,
@@ -36,7 +41,7 @@ class Updater {
       : site_(site),
         combination_{operation, y.dtype(), sum_type(y.dtype(), site)},
         is_deterministic_(is_deterministic),
-        uses_atomics_(!site.is_cpu && !is_deterministic),
+        uses_atomics_(!is_deterministic && has_atomics(site, combination_.sum)),
         y_(y),
         given_(refs),
         refs_(refs.all()),
