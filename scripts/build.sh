@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # ./dev sets root, and toolchain.sh the tools.
-# Builds in build/ with Clang, Ninja, lld and ccache.
+# Builds in build/ with Clang, Ninja and ccache, and on Linux lld.
 
 # Without these, ccache passes over all that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1 CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
@@ -8,9 +8,9 @@ set_compiler_options() {
   compiler_options=(
     "-DCMAKE_C_COMPILER=$cc" "-DCMAKE_CXX_COMPILER=$cxx"
     -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache
-    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld
-    "${toolchain_options[@]}"
   )
+  if ! is_macos; then compiler_options+=(-DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld); fi
+  if [[ -n $prefixes ]]; then compiler_options+=("-DCMAKE_PREFIX_PATH=$prefixes"); fi
 }
 
 configure() {

@@ -3,6 +3,7 @@
 
 # That machine has Python 3.12, so the pack has a build of its own. ccache has nearly all of it.
 run_gpu_check() {
+  if is_macos; then fail "the pack is for a Linux machine, and must be made on one"; fi
   use_toolchain
   use_venv
   local build=$root/build-gpu-check pack_python=python3.12

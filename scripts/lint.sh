@@ -3,8 +3,8 @@
 
 # sources REGEX: the project's files whose paths match, each ended by a NUL.
 sources() {
-  find . \( -path './.*' -o -path './build*' -o -path ./dist \) -prune -o \
-    -type f -regextype posix-extended -regex "\./($1)" -printf '%P\0'
+  find . \( -path './.*' -o -path './build*' -o -path ./dist \) -prune -o -type f -print |
+    cut -c3- | grep -xE "$1" | tr '\n' '\0'
 }
 
 # Kernels under tests/ are left as they are: their bytes and line numbers are what is tested.
@@ -14,16 +14,19 @@ formatted_sources() {
 
 check_format() { formatted_sources | xargs -0 "$clang_format" --dry-run --Werror; }
 
+other_system() { if is_macos; then echo linux; else echo macos; fi; }
+
 # The largest files go first, so that no core is left to finish alone. Each one's findings are
 # printed together.
 check_tidy() {
   # shellcheck disable=SC2016 # The inner shell expands these.
-  sources '.*\.(c|cpp)' | xargs -0 ls --zero -S | xargs -0 -n 1 -P "$(nproc)" bash -c \
-    'findings=$("$0" -p build --quiet "$1" 2>&1) || { echo "$findings"; exit 1; }' "$clang_tidy"
+  sources '.*\.(c|cpp)' | xargs -0 ls -S | grep -v "/$(other_system)\.cpp$" | tr '\n' '\0' |
+    xargs -0 -n 1 -P "$(cores)" bash -c \
+      'findings=$("$0" -p build --quiet "$1" 2>&1) || { echo "$findings"; exit 1; }' "$clang_tidy"
 }
 
 check_types() {
-  sources '.*\.pyi?' | grep -zvE '^(tests|scripts)/' | xargs -0 .venv/bin/python -m mypy
+  sources '(bench|examples|python)/.*\.pyi?' | xargs -0 .venv/bin/python -m mypy
 }
 
 check_shell() { sources '.*\.sh' | xargs -0 shellcheck --external-sources dev .ci/run; }

@@ -18,6 +18,10 @@ has() { command -v "$1" >/dev/null; }
 
 is_root() { [[ $(id -u) == 0 ]]; }
 
+is_macos() { [[ $(uname -s) == Darwin ]]; }
+
+cores() { if has nproc; then nproc; else getconf _NPROCESSORS_ONLN; fi; }
+
 # may_install WHAT: says what will be installed, and succeeds if the user agrees.
 may_install() {
   say "will install $*"
@@ -40,7 +44,9 @@ check() {
 
 report_checks() {
   local names
-  printf -v names '%s, ' "${failed_checks[@]}"
-  ((${#failed_checks[@]} == 0)) || fail "FAILED: ${names%, }"
+  if ((${#failed_checks[@]})); then
+    printf -v names '%s, ' "${failed_checks[@]}"
+    fail "FAILED: ${names%, }"
+  fi
   say "all passed"
 }

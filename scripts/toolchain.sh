@@ -1,18 +1,20 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # ./dev sets root; the other parts use the tools.
 # Installs the compiler, the libraries, Python's packages and PoCL, and says where they are.
 
-# packages SOURCE NEED...: the packages of Debian or conda-forge that meet those needs.
+# packages SOURCE NEED...: the packages of debian, conda or homebrew that meet those needs.
 packages() {
-  local need debian conda name
-  while read -r need debian conda; do
-    if [[ $1 == debian ]]; then name=$debian; else name=$conda; fi
-    if [[ " ${*:2} " == *" $need "* && $name != - ]]; then echo "$name"; fi
+  local need debian conda homebrew name seen=' - '
+  while read -r need debian conda homebrew; do
+    name=${!1}
+    if [[ " ${*:2} " != *" $need "* || $seen == *" $name "* ]]; then continue; fi
+    seen="$seen$name "
+    echo "$name"
   done <"$root/scripts/packages.txt"
 }
 
 missing_debian_packages() {
   local wanted installed name
-  mapfile -t wanted < <(packages debian "$@")
+  read -ra wanted <<<"$(packages debian "$@" | xargs)"
   installed=$(dpkg-query --show --showformat '${Package}:${db:Status-Status} ' "${wanted[@]}" \
     2>/dev/null || true)
   for name in "${wanted[@]}"; do
@@ -32,14 +34,14 @@ debian_will_do() {
 }
 
 install_from_debian() {
-  local missing as_root=()
-  mapfile -t missing < <(missing_debian_packages "$@")
+  local missing as_root=
+  read -ra missing <<<"$(missing_debian_packages "$@" | xargs)"
   ((${#missing[@]})) || return 0
-  is_root || as_root=(sudo)
-  may_install "with ${as_root[*]:+sudo }apt-get: ${missing[*]}" || exit 1
+  is_root || as_root=sudo
+  may_install "with ${as_root:+sudo }apt-get: ${missing[*]}" || exit 1
   # One unreachable source fails the update, though the others may have all that we need.
-  "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  $as_root apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
+  $as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
     fail "apt-get failed. CROSSWARP_DEPS=conda takes the packages from conda-forge instead."
 }
@@ -68,7 +70,11 @@ name_what_to_install() {
   say "cannot install the dependencies here. Do one of these, and run ./dev again:"
   say "- put micromamba or conda on the PATH. Then ./dev takes these from conda-forge:"
   say "    $(packages conda "$@" | xargs)"
-  say "- on Debian 12, as root: apt-get install $(packages debian "$@" | xargs)"
+  if is_macos; then
+    say "- install Homebrew. Then ./dev runs: brew install $(packages homebrew "$@" | xargs)"
+  else
+    say "- on Debian 12, as root: apt-get install $(packages debian "$@" | xargs)"
+  fi
   fail "Or install their like yourself, and use plain CMake as docs/developing.md shows."
 }
 
@@ -77,12 +83,32 @@ use_debian() {
   install_from_debian "$@"
   cc=clang-22 cxx=clang++-22 clang_format=clang-format-22 clang_tidy=clang-tidy-22
   python=/usr/bin/python3
-  toolchain_options=()
+  prefixes=
+}
+
+use_homebrew() {
+  has brew || name_what_to_install "$@"
+  local prefix name missing=()
+  prefix=$(brew --prefix)
+  # Each installed formula has a link here, under each of its names.
+  for name in $(packages homebrew "$@"); do
+    [[ -d $prefix/opt/$name ]] || missing+=("$name")
+  done
+  if ((${#missing[@]})); then
+    may_install "with brew: ${missing[*]}" || exit 1
+    brew install --quiet "${missing[@]}" >&2 ||
+      fail "brew failed. CROSSWARP_DEPS=conda takes the packages from conda-forge instead."
+  fi
+  local llvm=$prefix/opt/llvm@22
+  cc=$llvm/bin/clang cxx=$llvm/bin/clang++
+  clang_format=$llvm/bin/clang-format clang_tidy=$llvm/bin/clang-tidy
+  python=$prefix/opt/python@3.12/bin/python3.12
+  prefixes="$llvm;$prefix/opt/libomp;$prefix"
 }
 
 use_conda() {
   local prefix=$root/.deps/toolchain wanted
-  mapfile -t wanted < <(packages conda "$@")
+  read -ra wanted <<<"$(packages conda "$@" | xargs)"
   if ! install_from_conda toolchain "${wanted[@]}"; then
     conda_program >/dev/null || name_what_to_install "$@"
     fail "the toolchain is not installed"
@@ -90,21 +116,35 @@ use_conda() {
   export PATH=$prefix/bin:$PATH
   cc=$prefix/bin/clang cxx=$prefix/bin/clang++ clang_format=clang-format clang_tidy=clang-tidy
   python=$prefix/bin/python
-  toolchain_options=("-DCMAKE_PREFIX_PATH=$prefix")
+  # Unlike Homebrew's, this Clang does not find Apple's SDK by itself.
+  if is_macos; then
+    SDKROOT=${SDKROOT:-$(xcrun --show-sdk-path)}
+    export SDKROOT
+  fi
+  prefixes=$prefix
 }
 
 # use_toolchain [NEED...]: installs what building takes, and what the other needs do.
 use_toolchain() {
-  local origin=${CROSSWARP_DEPS-}
+  local origin=${CROSSWARP_DEPS-} needs=(build "$@")
+  if ! is_macos; then
+    needs+=(linux)
+  elif ! xcode-select --print-path >/dev/null 2>&1; then
+    fail "the build needs Apple's linker and SDK. Run xcode-select --install, and ./dev again."
+  fi
   if [[ -z $origin ]]; then
     origin=conda
-    if [[ ! -f $root/.deps/toolchain/installed-by-dev ]] && debian_will_do build "$@"; then
+    if [[ -f $root/.deps/toolchain/installed-by-dev ]]; then
+      :
+    elif is_macos; then
+      if has brew; then origin=homebrew; fi
+    elif debian_will_do "${needs[@]}"; then
       origin=debian
     fi
   fi
   case $origin in
-    debian | conda) "use_$origin" build "$@" ;;
-    *) fail "CROSSWARP_DEPS must be debian or conda, not '$origin'" ;;
+    debian | homebrew | conda) "use_$origin" "${needs[@]}" ;;
+    *) fail "CROSSWARP_DEPS must be debian, homebrew or conda, not '$origin'" ;;
   esac
 }
 
@@ -113,7 +153,7 @@ use_venv() {
   local record=$venv/installed-by-dev
   wanted=$(echo "$venv $python" && cat "$requirements")
   if [[ -x $venv/bin/python && -f $record && $(<"$record") == "$wanted" ]]; then return; fi
-  may_install "with pip into $venv: $(grep -v '^#' "$requirements" | xargs)" || exit 1
+  may_install "with pip into $venv: $(grep -o '^[^#;]*' "$requirements" | xargs)" || exit 1
   # What the developer added stays, unless the folder was moved or has another Python.
   if [[ ! -x $venv/bin/python ]] || ! grep -qsxF -- "$venv $python" "$record"; then
     "$python" -m venv --clear "$venv"

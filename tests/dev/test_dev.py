@@ -13,9 +13,9 @@ REAL_TOOLS = [
     "dirname",
     "echo",
     "env",
+    "getconf",
     "grep",
     "mkdir",
-    "nproc",
     "readlink",
     "rm",
     "xargs",
@@ -35,6 +35,7 @@ class Machine:
         for name in REAL_TOOLS:
             (self.tools / name).symlink_to(shutil.which(name))
         self.write(self.tools / "id", "echo 1000")
+        self.write(self.tools / "uname", "echo Linux")
         self.write(self.checkout / "build/bin/crosswarp-demo", "echo the demo ran")
         self.add("cmake")
 
@@ -52,6 +53,18 @@ class Machine:
         self.write(self.tools / "dpkg-query", f"shift 3; {listing}")
         self.add("apt-get")
         self.add("sudo")
+
+    def be_a_mac(self, brew_lacks=None):
+        self.write(self.tools / "uname", "echo Darwin")
+        self.write(self.tools / "xcode-select", "")
+        self.write(self.tools / "xcrun", "echo /an/sdk")
+        if brew_lacks is None:
+            return
+        self.homebrew = self.tools.parent / "homebrew"
+        self.add("brew", f'[ "$1" != --prefix ] || echo "{self.homebrew}"')
+        for line in (ROOT / "scripts/packages.txt").read_text().splitlines():
+            if not line.startswith("#") and line.split()[-1] not in brew_lacks:
+                (self.homebrew / "opt" / line.split()[-1]).mkdir(parents=True, exist_ok=True)
 
     def dev(self, *arguments, answer="", **variables):
         return subprocess.run(
@@ -132,6 +145,35 @@ def test_conda_forge_can_be_chosen_on_debian(machine):
     machine.add("conda", MAKES_PREFIX)
     assert machine.dev("demo", CI="1", CROSSWARP_DEPS="conda").returncode == 0
     assert (len(machine.calls("conda")), machine.calls("sudo")) == (1, [])
+
+
+def test_a_mac_gets_just_the_missing_formulas_and_apples_linker(machine):
+    machine.be_a_mac(brew_lacks=["llvm@22", "fmt"])
+    assert machine.dev("demo").returncode == 1
+    assert machine.dev("demo", answer="y\n").stdout == "the demo ran\n"
+    assert [call for call in machine.calls("brew") if "install" in call] == [
+        "brew install --quiet llvm@22 fmt"
+    ]
+    configure = machine.calls("cmake")[0]
+    assert f"-DCMAKE_CXX_COMPILER={machine.homebrew}/opt/llvm@22/bin/clang++ " in configure
+    assert "lld" not in configure.replace(str(machine.tools.parent), "")
+
+
+def test_a_mac_without_homebrew_takes_no_linux_package_from_conda_forge(machine):
+    machine.be_a_mac()
+    assert "brew install llvm@22 " in machine.dev("demo").stderr
+    machine.add("conda", MAKES_PREFIX)
+    machine.add("cmake", 'echo "SDK $SDKROOT"')
+    assert "SDK /an/sdk" in machine.dev("demo", CI="1").stdout
+    (call,) = machine.calls("conda")
+    assert "llvmdev=22" in call
+    assert "libstdcxx" not in call
+
+
+def test_a_mac_without_its_command_line_tools_is_told_so(machine):
+    machine.be_a_mac(brew_lacks=[])
+    machine.write(machine.tools / "xcode-select", "exit 2")
+    assert "xcode-select --install" in machine.dev("demo").stderr
 
 
 def test_every_failing_suite_is_reported(machine):
