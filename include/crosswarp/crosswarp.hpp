@@ -17,6 +17,7 @@
 #include "crosswarp/operations.hpp"
 #include "crosswarp/scalar.hpp"
 #include "crosswarp/scatter.hpp"
+#include "crosswarp/translate.hpp"
 
 namespace crosswarp {
 

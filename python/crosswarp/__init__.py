@@ -12,6 +12,7 @@ from crosswarp._info import DeviceInfo, KernelInfo, LaunchConfig, Occupancy, Par
 from crosswarp._module import Kernel, Module, compile, load
 from crosswarp._operations import asarray, index_map, map, map_reduce
 from crosswarp._scatter import ScatterPlan, gather, scatter_add, scatter_max, scatter_min
+from crosswarp._translate import translate
 
 _workers.share_cores()
 
@@ -50,6 +51,7 @@ __all__ = [
     "scatter_min",
     "synchronize",
     "to_device",
+    "translate",
 ]
 
 __all__ += _functions.__all__

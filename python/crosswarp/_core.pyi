@@ -61,6 +61,9 @@ class Module:
     def launcher(self, name: str, /) -> Launcher: ...
 
 def compile(source: Source, /) -> tuple[Module, dict[bytes, bytes]]: ...
+def translate(
+    source: Source, is_file: bool, kernels: Sequence[str], narrow_double: bool, /
+) -> bytes: ...
 def body_kernel(
     *,
     name: str,

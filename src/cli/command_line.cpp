@@ -141,6 +141,21 @@ void add_compile(CLI::App& app, CompileCommandOptions& options) {
   compile.callback([&options] { compile_command(options); });
 }
 
+void add_translate(CLI::App& app, TranslateCommandOptions& options) {
+  CLI::App& translate = *app.add_subcommand("translate", "Write CUDA kernels as Metal")->footer("");
+  SourceOptions& source = options.source;
+  translate.add_option("FILE", source.file, "A .cu file")->required()->type_name("");
+  translate.add_option("--to", options.to, "metal (default)")->type_name("LANGUAGE");
+  add_repeated(translate, "--kernel", source.kernels, "NAME",
+               "Only this kernel, or 'name<float, 4>'; may be repeated");
+  add_repeated(translate, "-D,--define", source.defines, "NAME[=TEXT]", "Define a macro");
+  add_repeated(translate, "-I,--include-dir", source.include_dirs, "DIR",
+               "Search DIR for included files");
+  translate.add_flag("--narrow-double", options.narrow_double, "Make each double a float");
+  add_optional(translate, "-o,--output", options.output, "OUT", "Default: standard output");
+  translate.callback([&options] { translate_command(options); });
+}
+
 void add_image(CLI::App& app, ImageOptions& options) {
   CLI::App& image = *app.add_subcommand("image", "Run an expression on each pixel of an image")
                          ->footer(image_footer);
@@ -192,7 +207,6 @@ void add_cache(CLI::App& app) {
 
 void check_subcommand(const CLI::App& app, std::string_view word) {
   if (word.starts_with('-')) return;
-  if (word == "translate") refuse("this version has no '{}' subcommand", word);
   std::vector<std::string> names;
   for (const CLI::App* subcommand : app.get_subcommands({})) {
     if (subcommand->get_name() == word) return;
@@ -211,11 +225,13 @@ void dispatch(int argc, const char* const* argv) {
   RunOptions run;
   InfoOptions info;
   CompileCommandOptions compile;
+  TranslateCommandOptions translate;
   ImageOptions image;
   bool devices_json = false;
   add_run(app, run);
   add_info(app, info);
   add_compile(app, compile);
+  add_translate(app, translate);
   add_image(app, image);
   add_devices(app, devices_json);
   add_cache(app);

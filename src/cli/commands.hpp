@@ -51,6 +51,13 @@ struct CompileCommandOptions {
   std::optional<std::string> output;
 };
 
+struct TranslateCommandOptions {
+  SourceOptions source;
+  std::string to = "metal";
+  bool narrow_double = false;
+  std::optional<std::string> output;
+};
+
 struct ImageOptions {
   std::string input;
   std::string output;
@@ -70,6 +77,7 @@ struct ImageOptions {
 
 void run_command(const RunOptions& options);
 void compile_command(const CompileCommandOptions& options);
+void translate_command(const TranslateCommandOptions& options);
 void image_command(const ImageOptions& given);
 void info_command(const InfoOptions& options);
 void devices_command(bool json);

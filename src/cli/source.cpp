@@ -52,14 +52,17 @@ CompileOptions compile_options(const SourceOptions& source) {
 
 }  // namespace
 
-Module load_source(const SourceOptions& options) {
+CompileOptions checked_options(const SourceOptions& options) {
   const fs::path file = options.file;
   std::error_code error;
   const fs::file_status status = fs::status(file, error);
   if (fs::is_directory(status)) error = std::make_error_code(std::errc::is_a_directory);
   if (error) refuse("cannot read '{}': {}", options.file, error.message());
+  return compile_options(options);
+}
 
-  return load(file, compile_options(options));
+Module load_source(const SourceOptions& options) {
+  return load(options.file, checked_options(options));
 }
 
 std::vector<std::string> chosen_kernels(const Module& module, const SourceOptions& options) {

@@ -12,6 +12,9 @@
 
 namespace crosswarp::cli {
 
+// Refuses a FILE that cannot be read, too.
+CompileOptions checked_options(const SourceOptions& options);
+
 Module load_source(const SourceOptions& options);
 
 // The kernels that --kernel names, else all in the file. There is at least one.

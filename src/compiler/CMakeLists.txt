@@ -9,6 +9,7 @@ add_subdirectory(ir)
 add_subdirectory(cpu)
 add_subdirectory(ptx)
 add_subdirectory(front)
+add_subdirectory(translate)
 
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernel_lib/*)
 
@@ -25,13 +26,15 @@ add_custom_command(OUTPUT ${precompiled}
   COMMAND crosswarp_precompile ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS crosswarp_precompile
   COMMENT "Precompiling the Metal and CUDA headers")
-crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp ${kernel_headers} ${precompiled})
+file(GLOB translator_library CONFIGURE_DEPENDS translate/library/*.metal translate/library/*.txt)
+crosswarp_embed(${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp
+  ${kernel_headers} ${precompiled} ${translator_library})
 
 add_library(crosswarp_compiler SHARED
   compiler.cpp cpu/host_processor.cpp ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(crosswarp_compiler PRIVATE
   crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_front crosswarp_older_linux
-  crosswarp_ptx)
+  crosswarp_ptx crosswarp_translate)
 target_link_options(crosswarp_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(crosswarp_compiler PROPERTIES

@@ -4,6 +4,7 @@
 #include "compiler/cuda/front_end.hpp"
 #include "compiler/metal/front_end.hpp"
 #include "compiler/ptx/backend.hpp"
+#include "compiler/translate/translate.hpp"
 #include "core/compiler_interface.hpp"
 #include "crosswarp/error.hpp"
 
@@ -26,6 +27,10 @@ class ContainedCompiler final : public Compiler {
     }
     const auto front_end = source.options.language == Language::cuda ? cuda::lower : metal::lower;
     return contained(source.name, [&] { return front_end(source, wanted); });
+  }
+
+  Translation translate(const Source& source, const TranslationRequest& request) const override {
+    return contained(source.name, [&] { return translation::translate(source, request); });
   }
 
   cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const override {

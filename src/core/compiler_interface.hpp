@@ -7,6 +7,7 @@
 #include "core/lowered_kernel.hpp"
 #include "core/ptx_abi.hpp"
 #include "core/source.hpp"
+#include "core/translation.hpp"
 #include "crosswarp/export.hpp"
 #include "crosswarp/slow_spots.hpp"
 
@@ -18,6 +19,9 @@ class Compiler {
   /// Lowers the kernel `wanted`, giving it that name, unless the file has no such kernel. With an
   /// empty `wanted` it lists the kernels, and lowers them too where that is cheap.
   virtual FrontEndResult lower(const Source& source, const std::string& wanted) const = 0;
+
+  /// From CUDA to Metal. The result has been compiled, in strict mode unless it is for the device.
+  virtual Translation translate(const Source& source, const TranslationRequest& request) const = 0;
 
   virtual cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const = 0;
   virtual std::string cpu_listing(const LoweredKernel& kernel, const cpu::Variant& variant,

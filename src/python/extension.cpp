@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "crosswarp/translate.hpp"
 #include "python/array_type.hpp"
 #include "python/body_launcher.hpp"
 #include "python/device_arrays.hpp"
@@ -146,6 +147,19 @@ nb::tuple compile_source(nb::handle given) {
   return nb::make_tuple(std::move(module), files);
 }
 
+nb::bytes translate_source(nb::handle given, bool is_file, std::vector<std::string> kernels,
+                           bool narrow_double) {
+  const CompileOptions compiling = options_of(given);
+  const TranslateOptions options{.kernels = std::move(kernels),
+                                 .defines = compiling.defines,
+                                 .include_dirs = compiling.include_dirs,
+                                 .narrow_double = narrow_double};
+  const std::string source = string_of(given.attr(is_file ? "name" : "text"));
+  const std::string text = without_gil(
+      [&] { return is_file ? translate_file(source, options) : translate(source, options); });
+  return nb::bytes(text.data(), text.size());
+}
+
 void add_modules(nb::module_& module) {
   nb::class_<Launcher, CallHandler>(module, "Launcher")
       .def_prop_ro("parameters",
@@ -188,6 +202,7 @@ void add_modules(nb::module_& module) {
         return Launcher(self[name]);
       });
   module.def("compile", compile_source);
+  module.def("translate", translate_source);
 }
 
 void add_body_kernels(nb::module_& module) {

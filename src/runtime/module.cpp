@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "crosswarp/translate.hpp"
+#include "runtime/compiler_library.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/platform/file.hpp"
@@ -30,6 +32,27 @@ Module module_of(Source source) {
         extension == ".cu" || extension == ".cuh" ? Language::cuda : Language::metal;
   }
   return Module(Module::State::of(std::move(source)));
+}
+
+Source source_in(const fs::path& file, const CompileOptions& options) {
+  const platform::File opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::optional<std::string> text = opened.read_all(max_source_bytes);
+  if (!text) {
+    const std::string cause = std::generic_category().message(errno);
+    fail("cannot read '{}': {}", file.string(), cause);
+  }
+  return {std::move(*text), file.string(), absolute_path(file).parent_path(), options};
+}
+
+std::string translation_of(Source source, const TranslateOptions& options) {
+  if (options.to != Language::metal) fail("only CUDA can be translated, and only to Metal");
+  source.options.language = Language::cuda;
+  source.options.defines = options.defines;
+  for (const fs::path& folder : options.include_dirs) {
+    source.options.include_dirs.push_back(absolute_path(folder));
+  }
+  const TranslationRequest request{options.kernels, options.narrow_double};
+  return compiler("translating needs the compiler").translate(source, request).text;
 }
 
 }  // namespace
@@ -66,17 +89,19 @@ std::string Module::bundle(const BundleOptions& options) const {
 }
 
 Module load(const fs::path& file, const CompileOptions& options) {
-  const platform::File opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  std::optional<std::string> text = opened.read_all(max_source_bytes);
-  if (!text) {
-    const std::string cause = std::generic_category().message(errno);
-    fail("cannot read '{}': {}", file.string(), cause);
-  }
-  return module_of({std::move(*text), file.string(), absolute_path(file).parent_path(), options});
+  return module_of(source_in(file, options));
 }
 
 Module compile(std::string source, const CompileOptions& options) {
   return module_of({std::move(source), "<source>", "", options});
+}
+
+std::string translate(std::string source, const TranslateOptions& options) {
+  return translation_of({std::move(source), "<source>", "", {}}, options);
+}
+
+std::string translate_file(const fs::path& file, const TranslateOptions& options) {
+  return translation_of(source_in(file, {}), options);
 }
 
 }  // namespace crosswarp

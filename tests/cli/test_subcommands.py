@@ -104,7 +104,6 @@ def test_help_and_version(crosswarp: Command, line: str, pattern: str) -> None:
     [
         ("", "expected a subcommand"),
         ("rnu", "'rnu' is not a subcommand; expected one of run, "),
-        ("translate a.cu --to metal", "no 'translate' subcommand"),
         ("cache", "'cache info' or 'cache clear'"),
         ("cache purge", "purge"),
         ("cache info clear", "clear"),

@@ -260,6 +260,7 @@ void ClangRun::throw_any_problems() const {
 }
 
 clang::ASTContext& ClangRun::context() const { return state_->clang.getASTContext(); }
+clang::Preprocessor& ClangRun::preprocessor() const { return state_->clang.getPreprocessor(); }
 const std::vector<std::string>& ClangRun::missing_includes() const {
   return state_->missing_includes;
 }

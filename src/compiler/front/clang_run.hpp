@@ -14,6 +14,7 @@ class ASTContext;
 class CodeGenerator;
 class DeclaratorDecl;
 class FunctionDecl;
+class Preprocessor;
 }  // namespace clang
 
 namespace llvm {
@@ -57,6 +58,7 @@ class ClangRun {
 
   const clang::SourceManager& sources() const;
   clang::ASTContext& context() const;
+  clang::Preprocessor& preprocessor() const;
 
   /// The definition of the function that is declared, or pointed to, by the declaration with a
   /// `cw_entry` attribute at `start`. Null if there is none.

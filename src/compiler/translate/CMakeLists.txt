@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(crosswarp_translate OBJECT ${sources})
+target_link_libraries(crosswarp_translate PUBLIC crosswarp_core crosswarp_clang)
+target_compile_options(crosswarp_translate PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(crosswarp_translate REUSE_FROM crosswarp_front)

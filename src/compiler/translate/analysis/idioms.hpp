@@ -1,0 +1,20 @@
+// Facts about code that let its translation be plainer.
+#pragma once
+
+#include <clang/AST/Expr.h>
+
+#include "compiler/translate/context.hpp"
+
+namespace crosswarp::translation {
+
+/// Whether the function is an operator on the library's types alone, which Metal cannot overload.
+bool is_vector_operator(const Context& context, const clang::FunctionDecl& function);
+
+/// Whether such an operator does what Metal's own does: the same to each component.
+bool is_componentwise(const Context& context, const clang::FunctionDecl& function);
+
+/// Whether an integer in `body` is sure to be from 0 to `limit` - 1.
+bool is_below(const clang::ASTContext& ast, const clang::Stmt* body, const clang::Expr& number,
+              std::int64_t limit);
+
+}  // namespace crosswarp::translation

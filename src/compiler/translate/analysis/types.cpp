@@ -1,0 +1,187 @@
+#include "compiler/translate/analysis/types.hpp"
+
+#include <clang/AST/DeclTemplate.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/translate/library/library.hpp"
+
+namespace crosswarp::translation {
+namespace {
+
+using clang::QualType;
+using clang::TemplateArgument;
+using llvm::dyn_cast;
+
+// The name of the first template parameter, of the function or its class, whose argument `fits`.
+std::string parameter_for(const clang::FunctionDecl* function,
+                          llvm::function_ref<bool(const TemplateArgument&)> fits) {
+  if (!function || !function->isTemplateInstantiation()) return "";
+  const auto search = [&](const clang::TemplateDecl& generic, const auto& arguments) {
+    for (const auto [name, argument] : llvm::zip(*generic.getTemplateParameters(), arguments)) {
+      if (fits(argument) && name->getIdentifier()) return allowed_name(name->getName());
+    }
+    return std::string();
+  };
+  std::string name;
+  if (const auto* generic = pattern_of(*function).getDescribedFunctionTemplate()) {
+    name = search(*generic, function->getTemplateSpecializationArgs()->asArray());
+  }
+  const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getDeclContext());
+  if (name.empty() && owner &&
+      llvm::isa<clang::ClassTemplateDecl*>(owner->getSpecializedTemplateOrPartial())) {
+    name = search(*owner->getSpecializedTemplate(), owner->getTemplateArgs().asArray());
+  }
+  return name;
+}
+
+std::string number_text(const llvm::APSInt& number, const clang::FunctionDecl* within) {
+  const std::string name = parameter_for(within, [&](const TemplateArgument& argument) {
+    return argument.getKind() == TemplateArgument::Integral &&
+           !argument.getIntegralType()->isBooleanType() &&
+           llvm::APSInt::isSameValue(argument.getAsIntegral(), number);
+  });
+  return name.empty() ? llvm::toString(number, 10) : name;
+}
+
+std::string name_in_scope(Context& context, const clang::NamedDecl& named,
+                          const clang::FunctionDecl* within);
+
+void add_arguments(Context& context, llvm::ArrayRef<TemplateArgument> arguments,
+                   const clang::FunctionDecl* within, std::vector<std::string>& texts) {
+  for (const TemplateArgument& argument : arguments) {
+    if (argument.getKind() == TemplateArgument::Pack) {
+      add_arguments(context, argument.getPackAsArray(), within, texts);
+    } else if (argument.getKind() == TemplateArgument::Type) {
+      const QualType type = argument.getAsType();
+      texts.push_back((type.isConstQualified() ? "const " : "") +
+                      metal_type(context, type, within));
+    } else if (argument.getKind() == TemplateArgument::Declaration) {
+      texts.push_back(name_in_scope(context, *argument.getAsDecl(), within));
+    } else if (argument.getKind() == TemplateArgument::Template) {
+      texts.push_back(
+          name_in_scope(context, *argument.getAsTemplate().getAsTemplateDecl(), within));
+    } else if (argument.getKind() != TemplateArgument::Integral) {
+      texts.emplace_back("nullptr");
+    } else if (const QualType type = argument.getIntegralType(); type->isBooleanType()) {
+      texts.emplace_back(argument.getAsIntegral().isZero() ? "false" : "true");
+    } else {
+      const std::string number = number_text(argument.getAsIntegral(), within);
+      texts.push_back(type->isEnumeralType()
+                          ? fmt::format("({}){}", metal_type(context, type), number)
+                          : number);
+    }
+  }
+}
+
+std::string name_in_scope(Context& context, const clang::NamedDecl& named,
+                          const clang::FunctionDecl* within) {
+  std::string name = named.getNameAsString();
+  if (const auto* tag = dyn_cast<clang::TagDecl>(&named); tag && tag->getTypedefNameForAnonDecl()) {
+    name = tag->getTypedefNameForAnonDecl()->getNameAsString();
+  }
+  context.mentioned.insert(name);
+  name = allowed_name(name);
+  std::optional<llvm::ArrayRef<TemplateArgument>> arguments;
+  if (const auto* record = dyn_cast<clang::ClassTemplateSpecializationDecl>(&named)) {
+    arguments = record->getTemplateArgs().asArray();
+  } else if (const auto* function = dyn_cast<clang::FunctionDecl>(&named);
+             function && function->getTemplateSpecializationArgs()) {
+    arguments = function->getTemplateSpecializationArgs()->asArray();
+  }
+  const clang::DeclContext* scope = named.getDeclContext()->getRedeclContext();
+  while (scope->isNamespace() && llvm::cast<clang::NamespaceDecl>(scope)->isAnonymousNamespace()) {
+    scope = scope->getParent()->getRedeclContext();
+  }
+  if (scope->isTranslationUnit() && is_metal_name(name)) name.insert(0, "::");
+  if (arguments) {
+    std::vector<std::string> texts;
+    add_arguments(context, *arguments, within, texts);
+    name += fmt::format("<{}>", fmt::join(texts, ", "));
+  }
+  if (!scope->isNamespace() && !scope->isRecord()) return name;
+  if (scope->isStdNamespace()) return "metal::" + name;
+  return name_in_scope(context, *llvm::cast<clang::NamedDecl>(scope), within) + "::" + name;
+}
+
+const char* builtin_name(const clang::BuiltinType& type, const clang::ASTContext& ast) {
+  if (type.isVoidType()) return "void";
+  if (type.isBooleanType()) return "bool";
+  if (type.isFloatingPoint()) return "float";
+  if (!type.isInteger()) return "decltype(nullptr)";
+  constexpr const char* names[][2] = {
+      {"uchar", "char"}, {"ushort", "short"}, {"uint", "int"}, {"ulong", "long"}};
+  const unsigned size = llvm::Log2_64(ast.getTypeSize(&type) / 8);
+  return size < std::size(names) ? names[size][type.isSignedInteger()] : "__int128";
+}
+
+}  // namespace
+
+const clang::CXXRecordDecl* library_class(const Context& context, QualType type) {
+  const clang::CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  return record && record->getIdentifier() && context.is_library(*record) ? record : nullptr;
+}
+
+unsigned components_of(const Context& context, QualType type) {
+  const clang::CXXRecordDecl* record = library_class(context, type);
+  if (!record || !record->hasDefinition() || record->field_empty() ||
+      record->field_begin()->getName() != "x" || record->getName().ends_with("_raw")) {
+    return 0;
+  }
+  return record->getNumFields() > 1 ? record->getNumFields() : 0;
+}
+
+bool is_number(const Context& context, QualType type) {
+  const clang::CXXRecordDecl* record = library_class(context, type);
+  return record ? record->getName() == "__half" || record->getName() == "__nv_bfloat16"
+                : type.getNonReferenceType()->isArithmeticType();
+}
+
+std::string metal_type(Context& context, QualType type, const clang::FunctionDecl* within) {
+  type = type.getNonReferenceType().getCanonicalType().getUnqualifiedType();
+  const std::string parameter = parameter_for(within, [&](const TemplateArgument& argument) {
+    return argument.getKind() == TemplateArgument::Type &&
+           context.ast.hasSameType(argument.getAsType(), type);
+  });
+  if (!parameter.empty()) return parameter;
+  if (const auto* builtin = type->getAs<clang::BuiltinType>())
+    return builtin_name(*builtin, context.ast);
+  if (type->isPointerType()) {
+    const QualType element = type->getPointeeType();
+    return fmt::format("{}device {}*", element.isConstQualified() ? "const " : "",
+                       metal_type(context, element, within));
+  }
+  if (type->isArrayType()) {
+    return metal_type(context, context.ast.getBaseElementType(type), within) +
+           dimensions_of(context, type);
+  }
+  if (const auto* record = library_class(context, type)) {
+    if (const auto rule = rule_for_word(record->getName())) return rule->text;
+  }
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return tag ? name_in_scope(context, *tag, within) : type.getAsString();
+}
+
+std::string dimensions_of(const Context& context, QualType type, unsigned first,
+                          const clang::FunctionDecl* within) {
+  std::string text;
+  for (unsigned at = 0; const auto* array = context.ast.getAsArrayType(type); ++at) {
+    const auto* sized = dyn_cast<clang::ConstantArrayType>(array);
+    if (at >= first)
+      text += "[" + (sized ? number_text(llvm::APSInt(sized->getSize()), within) : "") + "]";
+    type = array->getElementType();
+  }
+  return text;
+}
+
+std::string metal_name_of(Context& context, const clang::FunctionDecl& function,
+                          const clang::FunctionDecl* within) {
+  return name_in_scope(context, function, within);
+}
+
+std::string allowed_name(llvm::StringRef name) {
+  return name.str() + (is_metal_keyword(name) ? "_" : "");
+}
+
+}  // namespace crosswarp::translation

@@ -1,0 +1,150 @@
+#include "compiler/translate/library/library.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "compiler/embedded_files.hpp"
+#include "compiler/ir/refusal.hpp"
+#include "compiler/translate/text/words.hpp"
+
+namespace crosswarp::translation {
+namespace {
+
+using llvm::StringRef;
+
+StringRef embedded(std::string_view name) {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path == name) return file.contents;
+  }
+  ir::internal_error("a table of the translator is missing");
+}
+
+// Without comments. An indented line continues the one before.
+std::vector<std::string> lines_of(std::string_view file) {
+  std::vector<std::string> lines;
+  for (const StringRef line : llvm::split(embedded(file), '\n')) {
+    if (line.empty() || line.starts_with("#")) continue;
+    if (!line.starts_with(" ")) {
+      lines.push_back(line.str());
+    } else {
+      lines.back() += (lines.back().ends_with('|') ? "" : " ") + line.ltrim().str();
+    }
+  }
+  return lines;
+}
+
+class Rules {
+ public:
+  Rules(std::string_view file, const char* ending) {
+    for (const std::string& line : lines_of(file)) {
+      const auto [pattern, text] = StringRef(line).split(" =>");
+      rules_.emplace_back(llvm::Regex("^" + pattern.rtrim().str() + ending), text.ltrim().str());
+    }
+  }
+
+  std::optional<Rule> find(StringRef key) const {
+    for (const auto& [pattern, text] : rules_) {
+      if (!pattern.match(key)) continue;
+      std::string result = pattern.sub(text, key);
+      if (const std::size_t at = result.find('^'); at != std::string::npos) {
+        result.replace(at, 2, 1, llvm::toLower(result[at + 1]));
+      }
+      std::ranges::replace(result, '@', mark::packed);
+      StringRef rest = result;
+      const bool is_refusal = rest.consume_front("refuse ");
+      return Rule{is_refusal, rest.str()};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<std::pair<llvm::Regex, std::string>> rules_;
+};
+
+const llvm::StringMap<llvm::StringSet<>>& name_lists() {
+  static const auto lists = [] {
+    llvm::StringMap<llvm::StringSet<>> all;
+    for (const std::string& line : lines_of("metal_names.txt")) {
+      const auto [kind, names] = StringRef(line).split(": ");
+      all[kind].insert_range(llvm::split(names, ' '));
+    }
+    return all;
+  }();
+  return lists;
+}
+
+// A line "//: a b.c" starts a piece that is written if `a` is used, or both `b` and `c` are.
+struct Piece {
+  std::vector<StringRef> conditions;
+  StringRef text;
+};
+
+const std::vector<Piece>& pieces() {
+  static const auto all = [] {
+    std::vector<Piece> found;
+    for (const char* file : {"numbers.metal", "maths.metal", "memory.metal", "atomics.metal",
+                             "warps.metal", "groups.metal", "runtime.metal"}) {
+      for (const StringRef part : llvm::drop_begin(llvm::split(embedded(file), "//: "))) {
+        const auto [conditions, text] = part.split('\n');
+        found.push_back({.conditions = {}, .text = text});
+        llvm::append_range(found.back().conditions, llvm::split(conditions, ' '));
+      }
+    }
+    return found;
+  }();
+  return all;
+}
+
+}  // namespace
+
+std::optional<Rule> rule_for_call(StringRef call) {
+  static const Rules rules("calls.txt", ".*");
+  return rules.find(call);
+}
+
+std::optional<Rule> rule_for_word(StringRef word) {
+  static const Rules rules("words.txt", "$");
+  return rules.find(word);
+}
+
+bool is_metal_name(StringRef name) { return name_lists().at("library").contains(name); }
+bool is_metal_keyword(StringRef name) { return name_lists().at("keywords").contains(name); }
+
+bool is_metal_type(StringRef name) {
+  if (name.ends_with("2") || name.ends_with("3") || name.ends_with("4")) name = name.drop_back();
+  return name_lists().at("numbers").contains(name);
+}
+
+bool is_helper(StringRef name) {
+  return llvm::any_of(pieces(), [&](const Piece& piece) {
+    return llvm::any_of(piece.conditions, [&](StringRef condition) {
+      return llvm::is_contained(llvm::split(condition, '.'), name);
+    });
+  });
+}
+
+std::string helpers_for(llvm::StringSet<> names) {
+  std::vector<bool> is_used(pieces().size());
+  const auto holds = [&](StringRef condition) {
+    return llvm::all_of(llvm::split(condition, '.'),
+                        [&](StringRef name) { return names.contains(name); });
+  };
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto [index, piece] : llvm::enumerate(pieces())) {
+      if (is_used[index] || llvm::none_of(piece.conditions, holds)) continue;
+      is_used[index] = has_grown = true;
+      for_each_name(piece.text, [&](StringRef name) { names.insert(name); });
+    }
+  }
+  std::string text;
+  for (const auto [index, piece] : llvm::enumerate(pieces())) {
+    if (is_used[index]) text += piece.text;
+  }
+  return text;
+}
+
+}  // namespace crosswarp::translation

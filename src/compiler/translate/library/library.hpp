@@ -1,0 +1,31 @@
+// What CUDA's library is in Metal. The tables and the helpers' source are in this folder.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include <optional>
+#include <string>
+
+namespace crosswarp::translation {
+
+struct Rule {
+  bool is_refusal = false;
+  std::string text;  ///< The Metal to write, or else the reason and the remedy.
+};
+
+/// For a call such as "atomicAdd(device float*,float)"; calls.txt has the grammar.
+std::optional<Rule> rule_for_call(llvm::StringRef call);
+
+/// For a type, a macro or a keyword.
+std::optional<Rule> rule_for_word(llvm::StringRef word);
+
+bool is_metal_name(llvm::StringRef name);  ///< In namespace `metal`.
+bool is_metal_keyword(llvm::StringRef name);
+bool is_metal_type(llvm::StringRef name);  ///< A number or a vector.
+
+bool is_helper(llvm::StringRef name);
+
+/// The definitions of the helpers among `names`, and of those that they use.
+std::string helpers_for(llvm::StringSet<> names);
+
+}  // namespace crosswarp::translation

@@ -1,0 +1,163 @@
+// A comment with a colon starts a piece, which `a b.c` has written if `a` is used, or `b` and `c`.
+// The files' pieces keep their order, so each follows those that it uses.
+
+//: cuda_shift_left
+// A count of the width or more moves every bit out. Metal's << and >> take it modulo the width.
+template <class T, class N>
+constexpr auto cuda_shift_left(T x, N count) -> decltype(+x) {
+  return uint(count) < 8 * sizeof(+x) ? x << count : 0;
+}
+
+//: cuda_shift_right
+// A count of the width or more moves every bit out. Metal's >> takes it modulo the width.
+template <class T, class N>
+constexpr auto cuda_shift_right(T x, N count) -> decltype(+x) {
+  return uint(count) < 8 * sizeof(+x) ? x >> count : x >> (8 * sizeof(+x) - 1) >> 1;
+}
+
+//: __ffs
+inline int __ffs(int x) { return x == 0 ? 0 : ctz(x) + 1; }
+
+//: __ffsll
+inline int __ffsll(long x) { return x == 0 ? 0 : int(ctz(x)) + 1; }
+
+//: __mul24
+inline int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
+
+//: __umul24
+inline uint __umul24(uint a, uint b) { return (a & 0xffffff) * (b & 0xffffff); }
+
+//: __sad
+inline uint __sad(int a, int b, uint sum) { return sum + absdiff(a, b); }
+
+//: __usad
+inline uint __usad(uint a, uint b, uint sum) { return sum + absdiff(a, b); }
+
+//: __byte_perm
+inline uint __byte_perm(uint low, uint high, uint selector) {
+  uint result = 0;
+  for (int i = 0; i < 4; ++i) {
+    const uint source = selector >> 4 * i;
+    result |= ((source & 4 ? high : low) >> 8 * (source & 3) & 0xff) << 8 * i;
+  }
+  return result;
+}
+
+//: __funnelshift_l
+inline uint __funnelshift_l(uint low, uint high, uint shift) {
+  return uint((ulong(high) << 32 | low) << (shift & 31) >> 32);
+}
+
+//: __funnelshift_r
+inline uint __funnelshift_r(uint low, uint high, uint shift) {
+  return uint((ulong(high) << 32 | low) >> (shift & 31));
+}
+
+//: __funnelshift_lc
+inline uint __funnelshift_lc(uint low, uint high, uint shift) {
+  return shift < 32 ? __funnelshift_l(low, high, shift) : low;
+}
+
+//: __funnelshift_rc
+inline uint __funnelshift_rc(uint low, uint high, uint shift) {
+  return shift < 32 ? __funnelshift_r(low, high, shift) : high;
+}
+
+//: __fns
+inline uint __fns(uint bits, uint base, int offset) {
+  if (offset == 0) return bits >> base & 1 ? base : ~0u;
+  const int stride = offset > 0 ? 1 : -1;
+  for (; base < 32; base += stride) {
+    if (bits >> base & 1) offset -= stride;
+    if (offset == 0) return base;
+  }
+  return ~0u;
+}
+
+//: __dp4a
+inline int __dp4a(char4 a, char4 b, int sum) {
+  return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+inline uint __dp4a(uchar4 a, uchar4 b, uint sum) {
+  return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+inline int __dp4a(int a, int b, int sum) { return __dp4a(as_type<char4>(a), as_type<char4>(b), sum); }
+inline uint __dp4a(uint a, uint b, uint sum) {
+  return __dp4a(as_type<uchar4>(a), as_type<uchar4>(b), sum);
+}
+
+//: __vadd4
+inline uint __vadd4(uint a, uint b) { return as_type<uint>(as_type<uchar4>(a) + as_type<uchar4>(b)); }
+
+//: __vsub4
+inline uint __vsub4(uint a, uint b) { return as_type<uint>(as_type<uchar4>(a) - as_type<uchar4>(b)); }
+
+//: __vabsdiffu4
+inline uint __vabsdiffu4(uint a, uint b) {
+  return as_type<uint>(absdiff(as_type<uchar4>(a), as_type<uchar4>(b)));
+}
+
+//: __vsadu4
+inline uint __vsadu4(uint a, uint b) {
+  const uchar4 parts = as_type<uchar4>(__vabsdiffu4(a, b));
+  return parts.x + parts.y + parts.z + parts.w;
+}
+
+//: __fadd_rn
+inline float __fadd_rn(float a, float b) { return a + b; }
+
+//: __fsub_rn
+inline float __fsub_rn(float a, float b) { return a - b; }
+
+//: __fmul_rn
+inline float __fmul_rn(float a, float b) { return a * b; }
+
+//: __fdiv_rn
+inline float __fdiv_rn(float a, float b) { return a / b; }
+
+//: cuda_half_fma
+inline half cuda_half_fma(half a, half b, half c) { return fma(a, b, c); }
+inline half2 cuda_half_fma(half2 a, half2 b, half2 c) { return fma(a, b, c); }
+inline bfloat cuda_half_fma(bfloat a, bfloat b, bfloat c) {
+  return bfloat(fma(float(a), float(b), float(c)));
+}
+inline bfloat2 cuda_half_fma(bfloat2 a, bfloat2 b, bfloat2 c) {
+  return bfloat2(fma(float2(a), float2(b), float2(c)));
+}
+
+//: cuFloatComplex
+using cuFloatComplex = float2;
+
+//: make_cuFloatComplex
+inline float2 make_cuFloatComplex(float real, float imaginary) { return float2(real, imaginary); }
+
+//: make_cuComplex
+inline float2 make_cuComplex(float real, float imaginary) { return float2(real, imaginary); }
+
+//: cuCrealf
+inline float cuCrealf(float2 z) { return z.x; }
+
+//: cuCimagf
+inline float cuCimagf(float2 z) { return z.y; }
+
+//: cuConjf
+inline float2 cuConjf(float2 z) { return float2(z.x, -z.y); }
+
+//: cuCaddf
+inline float2 cuCaddf(float2 a, float2 b) { return a + b; }
+
+//: cuCsubf
+inline float2 cuCsubf(float2 a, float2 b) { return a - b; }
+
+//: cuCmulf
+inline float2 cuCmulf(float2 a, float2 b) {
+  return float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+//: cuCdivf
+inline float2 cuCdivf(float2 a, float2 b) {
+  const float scale = fabs(b.x) + fabs(b.y);
+  b /= scale;
+  return cuCmulf(a / scale, cuConjf(b)) / dot(b, b);
+}
+

@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/translate/analysis/idioms.hpp"
+#include "compiler/translate/analysis/types.hpp"
+#include "compiler/translate/rewrite/rewriter.hpp"
+
+namespace crosswarp::translation {
+
+using llvm::dyn_cast;
+using llvm::isa;
+
+std::string operator_name(const Context& context, const clang::FunctionDecl& function) {
+  constexpr const char* names[] = {
+      "",
+#define OVERLOADED_OPERATOR(name, ...) #name,
+#include <clang/Basic/OperatorKinds.def>
+  };
+  std::string name = "operator";
+  for (const char each : llvm::StringRef(names[function.getOverloadedOperator()])) {
+    if (llvm::isUpper(each)) name += '_';
+    name += llvm::toLower(each);
+  }
+  return context.unused_name(name);
+}
+
+void Rewriter::visit_call(const clang::CallExpr& call) {
+  if (const auto* child = dyn_cast<clang::CUDAKernelCallExpr>(&call)) return launch(*child);
+  const clang::FunctionDecl& callee = *call.getDirectCallee();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
+  const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(&call);
+  Instance* instance = instance_.callees.lookup(&call);
+  if (!instance && !callee.isTrivial()) {
+    return method ? call_library_method(call, *method) : call_library(call, callee);
+  }
+  if (instance && is_vector_operator(context_, callee)) {
+    if (!operation)
+      context_.refuse(call.getExprLoc(),
+                      "Metal's vectors have their own operators; write this call as one");
+    return call_vector_operator(*operation, *instance);
+  }
+  if (instance && !instance->creator) out_.calls.push_back({&call, instance});
+  if (instance) rewrite_template_arguments(call, *instance);
+  llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+  visit(operation ? (method ? arguments.consume_front() : nullptr) : call.getCallee());
+  visit_arguments(callee, arguments);
+}
+
+// In `f<float*>(x)` the pointer is in the space of the parameter that has its type.
+void Rewriter::rewrite_template_arguments(const clang::CallExpr& call, const Instance& callee) {
+  const auto* named = dyn_cast<clang::DeclRefExpr>(call.getCallee()->IgnoreParenImpCasts());
+  if (!named) return;
+  for (const clang::TemplateArgumentLoc& argument : named->template_arguments()) {
+    const clang::TypeSourceInfo* type = argument.getTypeSourceInfo();
+    if (!type || !type->getType()->isPointerType()) continue;
+    Levels levels = callee.result;
+    for (const clang::ParmVarDecl* each : callee.function->parameters()) {
+      if (context_.ast.hasSameUnqualifiedType(each->getType().getNonReferenceType(),
+                                              type->getType())) {
+        levels = callee.levels.lookup(each);
+      }
+    }
+    rewrite_type(type, levels, 0);
+  }
+}
+
+void Rewriter::visit_arguments(const clang::FunctionDecl& callee,
+                               llvm::ArrayRef<const Expr*> arguments) {
+  for (const auto [index, argument] : llvm::enumerate(arguments)) {
+    const clang::QualType type =
+        index < callee.getNumParams() ? callee.getParamDecl(index)->getType() : argument->getType();
+    if (callee.isTrivial() ||
+        (context_.is_library(callee) && type.getNonReferenceType().isConstQualified())) {
+      note_read(argument);
+    } else if (type->isReferenceType() && argument->isLValue()) {
+      take_address(*argument);
+    }
+    visit(argument);
+  }
+}
+
+// Metal's vectors are no classes, so they have operators already, and cannot be given others.
+void Rewriter::call_vector_operator(const clang::CXXOperatorCallExpr& call, Instance& callee) {
+  const unsigned sign = words_.at(call.getOperatorLoc());
+  if (is_componentwise(context_, *callee.function)) {
+    for (const auto [index, argument] : llvm::enumerate(call.arguments())) {
+      if (index != 0 || !call.isAssignmentOp()) note_read(argument);
+      match_parameter(call, index);
+      visit(argument);
+    }
+    return;
+  }
+  out_.calls.push_back({nullptr, &callee});
+  const bool is_postfix = call.getNumArgs() == 2 && words_[sign].is(tok::plusplus, tok::minusminus);
+  edits_.wrap(span_of(call), operator_name(context_, *callee.function) + "(", ")");
+  edits_.replace(sign, is_postfix ? ", 0" : call.getNumArgs() == 2 ? "," : "");
+  visit_arguments(*callee.function, {call.getArgs(), call.getNumArgs()});
+}
+
+void Rewriter::visit_construction(const clang::CXXConstructExpr& construction) {
+  const clang::CXXConstructorDecl& constructor = *construction.getConstructor();
+  if (Instance* instance = instance_.callees.lookup(&construction)) {
+    out_.calls.push_back({&construction, instance});
+  } else if (!constructor.isTrivial()) {
+    construct_library_type(construction);
+  }
+  visit_arguments(constructor, {construction.getArgs(), construction.getNumArgs()});
+}
+
+void Rewriter::construct_library_type(const clang::CXXConstructExpr& construction) {
+  const clang::QualType type = construction.getType();
+  const clang::SourceRange brackets = construction.getParenOrBraceRange();
+  std::vector<const Expr*> given;
+  for (const Expr* each : construction.arguments()) {
+    if (!each->isDefaultArgument()) given.push_back(each);
+  }
+  const bool is_braced = construction.isListInitialization();
+  if (is_number(context_, type)) {
+    // Nothing converts to a bfloat unasked, and a double or a bfloat converts only to a float.
+    const std::string name = metal_type(context_, type);
+    if (given.size() != 1 || !is_number(context_, given[0]->getType())) return;
+    const bool is_narrow =
+        library_class(context_, given[0]->IgnoreImpCasts()->getType()) != nullptr;
+    if (name == "half" && !is_narrow && !is_braced) return;
+    const std::string written = metal_type(context_, type, function_);
+    if (!written_casts_.contains(&construction)) {
+      convert(*given[0], written, written == name ? Need::essential : Need::extra);
+    }
+    if (is_narrow) convert(*given[0], "float", Need::extra);
+  } else if (construction.getConstructor()->getParent()->getName() == "dim3" &&
+             construction.getNumArgs() == 3) {
+    if (given.empty()) {
+      const unsigned last = span_of(construction).last;
+      return brackets.isValid() ? edits_.prepend(last, "1, 1, 1")
+                                : edits_.append(last, "(1, 1, 1)");
+    }
+    const std::string ones = given.size() == 1 ? ", 1, 1" : given.size() == 2 ? ", 1" : "";
+    const bool is_bare = brackets.isInvalid() || written_casts_.contains(&construction);
+    edits_.wrap({span_of(*given.front()).first, span_of(*given.back()).last},
+                is_bare ? "uint3(" : "", ones + (is_bare ? ")" : ""));
+    for (const Expr* each : given) {
+      if (is_braced && !each->IgnoreImpCasts()->getType()->isUnsignedIntegerType())
+        convert(*each, "uint");
+    }
+  }
+}
+
+}  // namespace crosswarp::translation

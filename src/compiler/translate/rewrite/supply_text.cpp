@@ -1,0 +1,168 @@
+#include "compiler/translate/rewrite/supply_text.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/TypeLoc.h>
+#include <fmt/core.h>
+
+#include "compiler/translate/analysis/types.hpp"
+
+namespace crosswarp::translation {
+namespace {
+
+using Kind = Supply::Kind;
+
+const char* attribute_of(Kind kind) {
+  switch (kind) {
+    case Kind::thread_index:
+      return "thread_position_in_threadgroup";
+    case Kind::block_index:
+      return "threadgroup_position_in_grid";
+    case Kind::block_size:
+      return "threads_per_threadgroup";
+    case Kind::grid_size:
+      return "threadgroups_per_grid";
+    case Kind::lane:
+      return "thread_index_in_simdgroup";
+    default:
+      return "threadgroup(0)";
+  }
+}
+
+}  // namespace
+
+SupplyText::SupplyText(Context& context, Spaces& spaces, const Rewriting& owner,
+                       const std::vector<const clang::VarDecl*>& whole_arrays)
+    : context_(context),
+      spaces_(spaces),
+      owner_(owner),
+      function_(*owner.instance->function),
+      whole_arrays_(whole_arrays) {
+  llvm::StringSet<> taken;
+  for (const Supply& supply : owner.needs) {
+    if (supply.kind != Kind::shared || !supply.variable->isLocalVarDecl()) continue;
+    if (taken.empty()) {
+      const Span span = span_of(context, pattern_of(function_));
+      for (unsigned at = span.first; at <= span.last; ++at) taken.insert(context.words[at].text);
+    }
+    const std::string own = allowed_name(supply.variable->getName());
+    std::string name = own;
+    for (unsigned number = 2; !is_own(*supply.variable) && !taken.insert(name).second; ++number) {
+      name = fmt::format("{}_{}", own, number);
+    }
+    shared_names_[supply] = name;
+  }
+}
+
+bool SupplyText::is_own(const clang::VarDecl& variable) const {
+  return function_.Encloses(variable.getLexicalDeclContext());
+}
+
+std::string SupplyText::name(const Supply& supply) const {
+  if (supply.kind == Kind::dynamic_shared && sole_dynamic_array())
+    return allowed_name(sole_dynamic_array()->getName());
+  const auto found = shared_names_.find(supply);
+  return found != shared_names_.end() ? found->second : name_of(context_, supply);
+}
+
+const clang::VarDecl* SupplyText::sole_dynamic_array() const {
+  if (!is_kernel(function_) || owner_.dynamic_arrays.size() != 1) return nullptr;
+  const clang::VarDecl* array = owner_.dynamic_arrays.front();
+  const clang::QualType element = context_.ast.getBaseElementType(array->getType());
+  const auto* alias = element->getAs<clang::TypedefType>();
+  const clang::TagDecl* tag = element->getAsTagDecl();
+  const bool has_local_type = (alias && alias->getDecl()->getParentFunctionOrMethod()) ||
+                              (tag && tag->getParentFunctionOrMethod());
+  return array->getType()->isArrayType() && !has_local_type && !owner_.passes_dynamic_memory
+             ? array
+             : nullptr;
+}
+
+// A function's own variable keeps its type as written, unless that is an alias of the function's.
+std::string SupplyText::element_of(const clang::VarDecl& variable) const {
+  const clang::QualType type = context_.ast.getBaseElementType(variable.getType());
+  if (type->isPointerType()) {
+    context_.refuse(variable.getLocation(),
+                    "Metal cannot pass this pointer, or array of pointers, to a kernel's "
+                    "functions; store offsets, or make it a parameter");
+  }
+  const std::string qualifier = type.isVolatileQualified() ? "volatile " : "";
+  const auto* alias = type->getAs<clang::TypedefType>();
+  if (!is_own(variable) || type->getAsTagDecl() ||
+      (alias && alias->getDecl()->getParentFunctionOrMethod())) {
+    const bool may_vary =
+        variable.isLocalVarDecl() && type->getAs<clang::SubstTemplateTypeParmType>();
+    return qualifier +
+           metal_type(context_, type,
+                      may_vary || is_own(variable) || type->isRecordType() ? &function_ : nullptr);
+  }
+  clang::TypeLoc part = variable.getTypeSourceInfo()->getTypeLoc();
+  while (const auto array = part.getUnqualifiedLoc().getAs<clang::ArrayTypeLoc>())
+    part = array.getElementLoc();
+  return qualifier + Edits().copy(context_.words, context_.words.of(part.getSourceRange()));
+}
+
+std::string SupplyText::sizes_of(const clang::VarDecl& variable, unsigned first) const {
+  const auto* owner = llvm::dyn_cast<clang::FunctionDecl>(variable.getDeclContext());
+  bool may_vary = false;
+  if (owner && owner->isTemplateInstantiation()) {
+    for (const clang::Decl* each : pattern_of(*owner).decls()) {
+      const auto* written = llvm::dyn_cast<clang::VarDecl>(each);
+      may_vary |= written && written->getLocation() == variable.getLocation() &&
+                  written->getType()->isDependentSizedArrayType();
+    }
+  }
+  return dimensions_of(context_, variable.getType(), first, may_vary ? &function_ : nullptr);
+}
+
+std::string SupplyText::pointer_to_elements(const clang::VarDecl& array,
+                                            const std::string& name) const {
+  const std::string rows = sizes_of(array, 1);
+  return element_of(array) + (rows.empty() ? "*" + (name.empty() ? "" : " " + name)
+                                           : fmt::format(" (*{}){}", name, rows));
+}
+
+std::string SupplyText::dynamic_array(const clang::VarDecl& array) const {
+  const std::string own = allowed_name(array.getName());
+  const std::string memory = name({Kind::dynamic_shared});
+  if (!array.getType()->isArrayType()) {
+    return fmt::format("threadgroup {0}& {1} = *(threadgroup {0}*){2};", element_of(array), own,
+                       memory);
+  }
+  return fmt::format("threadgroup {} = (threadgroup {}){};", pointer_to_elements(array, own),
+                     pointer_to_elements(array, ""), memory);
+}
+
+std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) const {
+  const bool in_kernel = is_kernel(function_);
+  const std::string own = name(supply);
+  if (supply.kind == Kind::votes)
+    return fmt::format("threadgroup atomic_uint{} {}", in_kernel ? "" : "&", own);
+  if (!supply.variable) {
+    const std::string text = supply.kind == Kind::lane             ? "uint " + own
+                             : supply.kind != Kind::dynamic_shared ? "uint3 " + own
+                             : sole_dynamic_array()
+                                 ? "threadgroup " + pointer_to_elements(*sole_dynamic_array(), own)
+                                 : "threadgroup uchar* " + own;
+    return in_kernel ? fmt::format("{} [[{}]]", text, attribute_of(supply.kind)) : text;
+  }
+  const clang::VarDecl& variable =
+      supply.variable->getDefinition() ? *supply.variable->getDefinition() : *supply.variable;
+  const std::string sizes = sizes_of(variable, 0);
+  const std::string reference =
+      element_of(variable) + (sizes.empty() ? "& " + own : fmt::format(" (&{}){}", own, sizes));
+  if (supply.kind == Kind::shared) {
+    if (!in_kernel) return "threadgroup " + reference;
+    const auto alignment = variable.getMaxAlignment() / 8;
+    return fmt::format("{}threadgroup {} {}{}",
+                       alignment != 0 ? fmt::format("alignas({}) ", alignment) : "",
+                       element_of(variable), own, sizes);
+  }
+  const bool is_pointer = !sizes.empty() && !llvm::is_contained(whole_arrays_, supply.variable);
+  return fmt::format(
+      "{} {}{}",
+      translation::name_of(spaces_[spaces_.of_global(variable, variable.getType()).front()]),
+      is_pointer ? pointer_to_elements(variable, own) : reference,
+      in_kernel ? fmt::format(" [[buffer({})]]", buffers++) : "");
+}
+
+}  // namespace crosswarp::translation
