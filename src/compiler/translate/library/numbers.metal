@@ -86,20 +86,9 @@ inline uint __dp4a(uint a, uint b, uint sum) {
   return __dp4a(as_type<uchar4>(a), as_type<uchar4>(b), sum);
 }
 
-//: __vadd4
-inline uint __vadd4(uint a, uint b) { return as_type<uint>(as_type<uchar4>(a) + as_type<uchar4>(b)); }
-
-//: __vsub4
-inline uint __vsub4(uint a, uint b) { return as_type<uint>(as_type<uchar4>(a) - as_type<uchar4>(b)); }
-
-//: __vabsdiffu4
-inline uint __vabsdiffu4(uint a, uint b) {
-  return as_type<uint>(absdiff(as_type<uchar4>(a), as_type<uchar4>(b)));
-}
-
 //: __vsadu4
 inline uint __vsadu4(uint a, uint b) {
-  const uchar4 parts = as_type<uchar4>(__vabsdiffu4(a, b));
+  const uchar4 parts = absdiff(as_type<uchar4>(a), as_type<uchar4>(b));
   return parts.x + parts.y + parts.z + parts.w;
 }
 
@@ -124,6 +113,15 @@ inline bfloat cuda_half_fma(bfloat a, bfloat b, bfloat c) {
 inline bfloat2 cuda_half_fma(bfloat2 a, bfloat2 b, bfloat2 c) {
   return bfloat2(fma(float2(a), float2(b), float2(c)));
 }
+
+//: cuda_sat
+// A NaN gives 0.
+template <class T>
+T cuda_sat(T x) { return fmin(fmax(x, T(0)), T(1)); }
+
+//: cuda_relu
+template <class T>
+T cuda_relu(T x) { return select(x, T(0), x < T(0)); }
 
 //: cuFloatComplex
 using cuFloatComplex = float2;

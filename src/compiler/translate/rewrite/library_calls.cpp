@@ -6,6 +6,7 @@
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/library/library.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
+#include "core/limits.hpp"
 
 namespace crosswarp::translation {
 namespace {
@@ -25,6 +26,18 @@ void find_dependent_calls(const clang::Stmt* code, llvm::DenseSet<clang::SourceL
   const auto* call = dyn_cast<clang::CallExpr>(code);
   if (call && call->isTypeDependent()) found.insert(call->getRParenLoc());
   for (const clang::Stmt* child : code->children()) find_dependent_calls(child, found);
+}
+
+// A shuffle's width that no template argument could make other than its default.
+bool is_whole_warp(const clang::ParmVarDecl& parameter, const Expr& argument) {
+  const Expr* bare = argument.IgnoreImpCasts();
+  const auto* name = dyn_cast<clang::DeclRefExpr>(bare);
+  const bool is_fixed = name
+                            ? name->getDecl()->getDeclContext()->isFileContext()
+                            : isa<clang::IntegerLiteral>(bare) && bare == argument.IgnoreImplicit();
+  Expr::EvalResult width;
+  return parameter.getName() == "width" && is_fixed &&
+         bare->EvaluateAsInt(width, parameter.getASTContext()) && width.Val.getInt() == warp_size;
 }
 
 bool needs_no_parentheses(const Expr& operand) {
@@ -66,6 +79,7 @@ std::string Rewriter::key_of(const clang::CallExpr& call, const clang::FunctionD
   std::vector<std::string> types;
   for (unsigned index = 0; index < std::min(written_arguments(call), callee.getNumParams());
        ++index) {
+    if (is_whole_warp(*callee.getParamDecl(index), *call.getArg(index))) break;
     const clang::QualType type = callee.getParamDecl(index)->getType().getNonReferenceType();
     const clang::QualType element = type->isPointerType() ? type->getPointeeType() : type;
     const bool is_named = is_number(context_, element) || library_class(context_, element);

@@ -26,11 +26,13 @@ class Rewriter {
   void rewrite_head(const clang::FunctionDecl& written);
   void rewrite_lambda(const clang::LambdaExpr& lambda);
   void rewrite_variable(const clang::VarDecl& variable);
+  void erase_within(Span span, tok::TokenKind kind);
+
+  // declarators.cpp
   void rewrite_type(const clang::TypeSourceInfo* type, const Levels& levels, unsigned name,
                     std::string own_space = "", bool is_parameter = false);
   void qualify(clang::TypeLoc base, const std::string& space, unsigned name);
   void check_type(clang::QualType type, clang::SourceLocation where, bool is_in_memory);
-  void erase_within(Span span, tok::TokenKind kind);
 
   // kernels.cpp
   void rewrite_kernel_head(const clang::FunctionDecl& written);
@@ -45,10 +47,12 @@ class Rewriter {
   bool visit_expression(const Expr& expression);
   void visit_name(const clang::DeclRefExpr& name);
   void visit_member(const clang::MemberExpr& member);
+  void note_read(const Expr* place);
+
+  // conversions.cpp
   void visit_cast(const clang::CastExpr& cast);
   void visit_list(const clang::InitListExpr& list);
   bool visit_shift(const clang::BinaryOperator& shift);
-  void note_read(const Expr* place);
   void take_address(const Expr& place);
   void convert(const Expr& value, const std::string& type, Need need = Need::essential);
 

@@ -1,0 +1,155 @@
+// Where Metal converts, initialises or shifts otherwise than CUDA.
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/translate/analysis/idioms.hpp"
+#include "compiler/translate/analysis/types.hpp"
+#include "compiler/translate/rewrite/rewriter.hpp"
+
+namespace crosswarp::translation {
+
+using clang::QualType;
+using llvm::dyn_cast;
+using llvm::isa;
+
+// In Metal a vector's component has no address, but the vector has.
+void Rewriter::take_address(const Expr& place) {
+  const auto* member = dyn_cast<clang::MemberExpr>(place.IgnoreParenImpCasts());
+  const auto* field = member ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  if (!field || components_of(context_, context_.ast.getCanonicalTagType(field->getParent())) == 0)
+    return;
+  const Span span = span_of(*member);
+  const std::string type =
+      fmt::format("{}{} {}*", member->getType().isConstQualified() ? "const " : "",
+                  space_of(*member, 0), metal_type(context_, field->getType()));
+  edits_.prepend(span.first, fmt::format("(({}){}", type, member->isArrow() ? "" : "&"));
+  edits_.replace({span.last - 1, span.last}, fmt::format(")[{}]", field->getFieldIndex()));
+}
+
+void Rewriter::convert(const Expr& value, const std::string& type, Need need) {
+  const Span span = span_of(value);
+  const auto* literal = dyn_cast<clang::IntegerLiteral>(value.IgnoreImplicit());
+  const Word& word = words_[span.first];
+  const bool is_plain = literal && word.location.isFileID() &&
+                        llvm::all_of(word.text, llvm::isDigit) &&
+                        (word.text == "0" || word.text.front() != '0');
+  if (is_plain && (type == "float" || type == "uint")) {
+    edits_.append(span.first, type == "float" ? ".0f" : "u", need);
+  } else if (isa<clang::ParenExpr>(value.IgnoreImplicit())) {
+    edits_.prepend(span.first, type, need);
+  } else {
+    edits_.wrap(span, type + "(", ")", need);
+  }
+}
+
+void Rewriter::visit_cast(const clang::CastExpr& cast) {
+  const Expr& operand = *cast.getSubExpr();
+  const clang::CastKind kind = cast.getCastKind();
+  if (kind == clang::CK_LValueToRValue) note_read(&operand);
+  // Our own front end puts a string into constant memory where it follows a parenthesis or a comma.
+  if (isa<clang::StringLiteral>(operand) &&
+      !words_[span_of(operand).first - 1].is(tok::l_paren, tok::comma)) {
+    edits_.wrap(span_of(operand), "(", ")");
+  }
+  if (kind == clang::CK_ArrayToPointerDecay) decays_.insert(operand.IgnoreParens());
+  if (const auto* written = dyn_cast<clang::ExplicitCastExpr>(&cast)) {
+    check_type(written->getTypeAsWritten(), cast.getExprLoc(), false);
+    rewrite_type(written->getTypeInfoAsWritten(), instance_.levels.lookup(&cast), 0);
+    if (kind == clang::CK_LValueBitCast) take_address(operand);
+    written_casts_.insert(operand.IgnoreImplicit());
+    if (cast.getType()->isVoidType()) note_read(&operand);
+  }
+  if (kind == clang::CK_NullToPointer && cast.getType().getAsString() == "cudaStream_t" &&
+      words_.find(operand.getExprLoc())) {
+    edits_.replace(span_of(operand), "crosswarp::group_stream");
+  }
+  const bool is_narrow_number = cast.getType()->isIntegerType() &&
+                                !cast.getType()->isBooleanType() &&
+                                context_.ast.getTypeSize(cast.getType()) < 64;
+  if (const Expr* bare = operand.IgnoreCasts();
+      isa<clang::CStyleCastExpr>(cast) && is_narrow_number && bare->getType()->isPointerType()) {
+    convert(*bare, "ulong");
+  }
+  // On NVIDIA's cards a float saturates to 32 bits, and then wraps.
+  if (kind == clang::CK_FloatingToIntegral && context_.ast.getTypeSize(cast.getType()) < 32 &&
+      !isa<clang::FloatingLiteral>(operand) &&
+      !(function_ && function_->isTemplateInstantiation())) {
+    convert(operand, cast.getType()->isSignedIntegerType() ? "int" : "uint");
+  }
+}
+
+void Rewriter::visit_list(const clang::InitListExpr& list) {
+  const clang::InitListExpr* written = list.isSyntacticForm() ? &list : list.getSyntacticForm();
+  const unsigned components = list.isTransparent() ? 0 : components_of(context_, list.getType());
+  const auto is_given = [](const Expr* value) {
+    return value && !isa<clang::ImplicitValueInitExpr>(value);
+  };
+  const unsigned given = llvm::count_if(list.inits(), is_given);
+  if (components != 0 && given != 0) {
+    // Metal's vectors need their own braces, and all their components.
+    const Span span{span_of(*list.getInit(0)).first, span_of(*list.getInit(given - 1)).last};
+    const bool has_braces = written->isExplicit() && words_[span.first - 1].is(tok::l_brace) &&
+                            words_.at(written->getLBraceLoc()) == span.first - 1;
+    std::string rest;
+    for (unsigned at = given; at < components; ++at) rest += ", 0";
+    if (!has_braces || !rest.empty())
+      edits_.wrap(span, has_braces ? "" : "{", rest + (has_braces ? "" : "}"));
+  }
+  for (const Expr* value : list.inits()) {
+    if (!is_given(value)) continue;
+    // Metal allows no narrowing in braces.
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(value);
+    const Expr* source = value->IgnoreImpCasts();
+    if (cast && value->getType()->isArithmeticType() && source->getType()->isArithmeticType() &&
+        metal_type(context_, value->getType()) != metal_type(context_, source->getType())) {
+      Expr::EvalResult known;
+      const bool is_small =
+          source->EvaluateAsInt(known, context_.ast) && !known.Val.getInt().isNegative() &&
+          known.Val.getInt().getActiveBits() <
+              std::min<std::uint64_t>(24, context_.ast.getTypeSize(value->getType()) +
+                                              value->getType()->isUnsignedIntegerType());
+      const bool is_wider = !value->getType()->isUnsignedIntegerType() &&
+                            source->isEvaluatable(context_.ast) &&
+                            source->getType()->isSpecificBuiltinType(clang::BuiltinType::Int) &&
+                            context_.ast.getTypeSize(value->getType()) >= 32;
+      if (!is_small && !is_wider)
+        convert(*value, metal_type(context_, value->getType(), function_), Need::extra);
+    }
+    visit(value);
+  }
+}
+
+// CUDA shifts every bit out when the count is too large, and Metal takes it modulo the width.
+bool Rewriter::visit_shift(const clang::BinaryOperator& shift) {
+  const auto* compound = dyn_cast<clang::CompoundAssignOperator>(&shift);
+  const QualType type = compound ? compound->getComputationLHSType() : shift.getType();
+  const clang::Stmt* body = outermost_->function_ ? outermost_->function_->getBody() : nullptr;
+  if (is_below(context_.ast, body, *shift.getRHS(), std::int64_t(context_.ast.getTypeSize(type))))
+    return false;
+  const bool is_left =
+      shift.getOpcode() == clang::BO_Shl || shift.getOpcode() == clang::BO_ShlAssign;
+  const std::string helper = is_left ? "cuda_shift_left(" : "cuda_shift_right(";
+  const unsigned sign = words_.at(shift.getOperatorLoc());
+  if (!compound) {
+    edits_.wrap(span_of(shift), helper, ")", Need::extra);
+    edits_.replace(sign, ",", Need::extra);
+    return false;
+  }
+  if (shift.getLHS()->HasSideEffects(context_.ast, false)) {
+    context_.refuse(shift.getOperatorLoc(),
+                    "to be translated, this shift's target must have no side effect; give it a "
+                    "statement of its own");
+  }
+  const std::string outer =
+      edits_.find(span_of(shift).first) ? edits_.find(span_of(shift).first)->before : "";
+  edits_.append(span_of(shift).last, ")", Need::extra);
+  visit(shift.getLHS());
+  edits_.replace(sign,
+                 fmt::format("= {}{},", helper,
+                             edits_.copy(words_, span_of(*shift.getLHS())).substr(outer.size())),
+                 Need::extra);
+  visit(shift.getRHS());
+  return true;
+}
+
+}  // namespace crosswarp::translation

@@ -1,0 +1,162 @@
+"""Translations pass strict mode, and give the CUDA's results on the CPU."""
+
+import re
+
+import crosswarp as cw
+import numpy as np
+import pytest
+
+from tests.cli.command import ROOT
+from tests.translate.comparing import assert_alike, name_in_metal, translated
+
+CONSTRUCTS = ROOT / "tests/translate/kernels/constructs.cu"
+CUDA = ROOT / "tests/cuda/kernels"
+RANDOM = np.random.default_rng(0)
+
+# Conformance kernels that Metal cannot express, and what their refusals say.
+REFUSED = {
+    "what_nvcc_lets_through": "no goto",
+    "virtual_calls_on_a_known_object": "no virtual functions",
+    "functions": "Metal's library lacks",
+    "complex_numbers": "no counterpart in Metal",
+    "memory": "Metal",
+}
+# One of its checks is of arithmetic on double literals, which are floats in a translation.
+NEEDS_DOUBLE_LITERALS = "arithmetic_is_defined"
+SELF_CHECKING = [
+    pytest.param(file, name, id=name)
+    for file in (
+        CONSTRUCTS,
+        CUDA / "language.cu",
+        CUDA / "host_code.cu",
+        CUDA / "standard_library.cu",
+    )
+    for name in re.findall(r"^CHECKS\((\w+)\)", file.read_text(), re.MULTILINE)
+]
+
+
+@pytest.mark.parametrize(("file", "name"), SELF_CHECKING)
+def test_kernels_pass_their_own_checks(file, name):
+    if name in REFUSED:
+        with pytest.raises(cw.CompileError, match=rf"{file.name}:\d+.*{REFUSED[name]}"):
+            cw.translate(file, kernels=[name])
+        return
+    if name == NEEDS_DOUBLE_LITERALS:
+        assert "are doubles in CUDA, and floats here" in cw.translate(file, kernels=[name])
+        return
+    for module in (cw.load(file), translated(file, kernels=[name])):
+        report = np.zeros(2, np.int32)
+        module[name](report, 1, groups=1, group_size=64, shared_bytes=1024)
+        assert report.tolist() == [1, 0], "the second number is the line that failed"
+
+
+def test_every_way_of_naming_a_kernel():
+    names = [*cw.load(CUDA / "names.cu").kernel_names, "generic<int, 3, true>"]
+    module = translated(CUDA / "names.cu", kernels=names)
+    written = []
+    for name in names:
+        kernel = module[name_in_metal(name)]
+        x = np.zeros(1, kernel.info().parameters[0].dtype)
+        kernel(x, total_threads=1)
+        written.append(int(x[0]))
+    assert sorted(written) == [-3, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 14]
+
+
+def arguments_for(kernel, count):
+    def argument(parameter):
+        is_real = "float" in parameter.dtype
+        if parameter.kind == "value":
+            return 0.5 if is_real else count
+        values = RANDOM.random(1 << 16) + 0.1 if is_real else RANDOM.integers(0, 8, 1 << 16)
+        return values.astype(parameter.dtype)
+
+    return [argument(each) for each in kernel.info().parameters if each.kind != "group_memory"]
+
+
+WORKLOADS = [
+    file
+    for file in sorted(ROOT.glob("bench/workloads/*/kernel.cu"))
+    if file.parent.name not in ("nested", "overheads")
+]
+
+
+@pytest.mark.parametrize(
+    "file", [*WORKLOADS, ROOT / "examples/inverse_sqrt_grid_stride.cu"], ids=lambda f: f.parent.name
+)
+def test_benchmarks_and_examples(file):
+    original, translation = cw.load(file), translated(file)
+    assert translation.kernel_names == original.kernel_names
+    for name in original.kernel_names:
+        launch = {"groups": 2, "group_size": 256, "shared_bytes": 1024}
+        if "threadIdx.y" in file.read_text():
+            launch |= {"groups": (2, 2), "group_size": (16, 16)}
+        arguments = arguments_for(original[name], 32)
+        assert_alike(original[name], translation[name], arguments, 1e-5, **launch)
+
+
+RACES = ROOT / "tests/check/races.cu"
+BEYOND_METAL = re.compile(r"<<<|cuda::")
+
+
+def correct_twins():
+    bodies = re.split(r"^KERNEL\((\w+)\)", RACES.read_text(), flags=re.MULTILINE)[1:]
+    pairs = zip(bodies[::2], bodies[1::2], strict=True)
+    return [f"{name}<false>" for name, body in pairs if not BEYOND_METAL.search(body)]
+
+
+def test_the_checkers_correct_twins():
+    names = correct_twins()
+    original, translation = cw.load(RACES), translated(RACES, kernels=names)
+    for name in names:
+        results = []
+        for kernel in (original[name], translation[name_in_metal(name)]):
+            x, y = np.arange(128, dtype=np.int32), np.zeros(128, np.int32)
+            kernel(x, y, groups=2, group_size=64, shared_bytes=256)
+            results.append(np.sort([x, y]).tolist())
+        assert results[0] == results[1], name
+
+
+def test_structs_with_pointers_take_an_argument_for_each_member():
+    source = """
+        struct Matrix { int width; float* elements; float scales[2]; };
+        struct Negate { __device__ float operator()(float x) const { return -x; } };
+        __device__ float& at(Matrix m, int row) { return m.elements[row * m.width]; }
+        __global__ void f(Negate negate, const Matrix m, float3 shift, Negate) {
+          at(m, threadIdx.x) = negate(m.scales[1]) + shift.z;
+        }"""
+    x = np.zeros(4, np.float32)
+    translated(source)["f"](2, x, np.float32([3, 4]), np.float32([0, 0, 10]), total_threads=2)
+    assert x.tolist() == [6, 0, 6, 0]
+
+
+def test_variables_become_buffers_after_the_parameters():
+    source = """
+        __constant__ float weights[3];
+        __device__ int calls;
+        __device__ float weigh(float x) { atomicAdd(&calls, 1); return x * weights[threadIdx.x]; }
+        __global__ void f(float* x) { x[threadIdx.x] = weigh(x[threadIdx.x]); }"""
+    x, calls = np.float32([1, 2, 3]), np.zeros(1, np.int32)
+    translated(source)["f"](x, weights=np.float32([10, 20, 30]), calls=calls, total_threads=3)
+    assert (x.tolist(), calls.tolist()) == ([10, 40, 90], [3])
+
+
+def test_a_table_that_is_written_stays_in_device_memory():
+    source = """
+        __device__ int counts[2] = {5, 6};
+        __global__ void f(int* x) { *x = counts[1]++; }"""
+    assert "`counts` is a buffer, which the host must fill" in cw.translate(source)
+    x, counts = np.zeros(1, np.int32), np.int32([5, 6])
+    translated(source)["f"](x, counts, total_threads=1)
+    assert (x.tolist(), counts.tolist()) == ([6], [5, 7])
+
+
+def test_doubles_are_narrowed_on_request():
+    source = "__global__ void f(double2* x, double y) { x->y = sqrt(y) + min(x->x, DBL_MAX); }"
+    x = np.float32([1, 0])
+    translated(source, narrow_double=True)["f"](x, 9, total_threads=1)
+    assert x.tolist() == [1, 4]
+
+
+def test_printf_goes_to_metals_log(capfd):
+    translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
+    assert capfd.readouterr().out == "thread 0\nthread 1\n"
