@@ -205,9 +205,9 @@ Expression random_uniform(Dice& dice, const Scope& scope) {
 Expression random_value(Dice& dice, const Scope& scope, Word depth) {
   const bool is_kept = dice.keeps_next_piece();
   Expression value;
-  if (depth == 0 || dice.one_in(4)) {
+  if (depth == 0 || dice.one_in(4) || dice.pieces() > scope.plan->pieces + 4) {
     value = leaf(dice, scope);
-  } else if (dice.one_in(4)) {
+  } else if (dice.one_in(3)) {
     value = random_read(dice, scope, depth - 1);
   } else {
     const bool keeps_operation = dice.keeps_next_piece();

@@ -88,6 +88,7 @@ struct Plan {
   bool uses_groups = false;
   bool uses_warps = false;
   bool strays = false;  ///< Some accesses are out of range.
+  Word pieces = 0;      ///< Once it has this many, the kernel is brought to an end.
   Word parameter = 0;
   std::array<const Element*, 2> elements{};  ///< For reads.
   std::array<Ownership, 2> owned{};

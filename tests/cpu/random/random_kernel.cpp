@@ -53,6 +53,8 @@ Plan random_plan(Dice& dice, bool is_cuda, const Size3& total, const Size3& grou
   Plan plan{.is_cuda = is_cuda, .uses_groups = !dice.one_in(3)};
   plan.uses_warps = plan.uses_groups && !dice.one_in(3);
   plan.strays = dice.one_in(2);
+  // Small kernels compile fast, and leave the compiler more that it can prove.
+  plan.pieces = dice.one_in(16) ? 150 : 3 + dice.below(12);
   plan.parameter = dice.below(70);
   plan.elements = {&random_element(dice), &random_element(dice)};
   for (Ownership& owned : plan.owned) owned = random_ownership(dice, plan.strays, threads);
@@ -129,7 +131,7 @@ RandomKernel::RandomKernel(Word seed, std::set<Word> left_out) {
   group_ = random_group(dice);
   total_ = random_total(dice, group_, !is_cuda && dice.one_in(2));
   plan_ = random_plan(dice, is_cuda, total_, group_);
-  body_ = random_block(dice, {.plan = &plan_}, 1 + dice.below(5));
+  body_ = random_block(dice, {.plan = &plan_}, 6);
   before_ = random_memory(dice, plan_, total_, group_);
   mode_choice_ = dice.word();
   pieces_ = dice.pieces();

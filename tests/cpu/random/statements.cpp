@@ -154,7 +154,7 @@ Statement streaming_loop(Dice& dice, const Scope& outer) {
 
 Statement random_statement(Dice& dice, Scope scope) {
   const Plan& plan = *scope.plan;
-  const bool nests = scope.depth < max_depth && dice.below(max_depth) >= scope.depth;
+  const bool nests = dice.below(max_depth) >= scope.depth && dice.pieces() < plan.pieces;
   const bool may_wait = plan.uses_groups && scope.is_uniform;
   ++scope.depth;
   struct Kind {
@@ -213,7 +213,7 @@ Threads keep(Flow& flow, const Memory& memory, const Expression& test) {
 
 Statement random_block(Dice& dice, const Scope& scope, Word statements) {
   Statement block = nothing();
-  for (Word i = 0; i < statements; ++i) {
+  for (Word i = 0; i < statements && (i == 0 || dice.pieces() < scope.plan->pieces); ++i) {
     const bool is_kept = dice.keeps_next_piece();
     const Statement statement = random_statement(dice, scope);
     if (is_kept) block = sequence(block, statement);
