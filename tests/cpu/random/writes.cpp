@@ -86,7 +86,8 @@ Word accumulate(Accumulation accumulation, Word bin, Word value) {
 Statement assignment(Dice& dice, const Scope& scope) {
   const Word v = dice.below(variable_count);
   const bool adds = dice.one_in(2);
-  const Expression value = random_value(dice, scope, adds ? 2 : 3);
+  const Expression value =
+      dice.one_in(2) ? random_read(dice, scope, 1) : random_value(dice, scope, adds ? 2 : 3);
   return for_each_thread(fmt::format("v{} {}= {};\n", v, adds ? "+" : "", value.text),
                          [=](Thread& t, Memory& m) {
                            t.variables[v] = value.value(t, m) + (adds ? t.variables[v] : 0);
