@@ -188,5 +188,19 @@ TEST(Archive, ReadsOnlyWholeValues) {
   EXPECT_NE(key_of("ab", "c"), key_of("a", "bc"));
 }
 
+TEST(Archive, RefusesBytesThatNoWriterMakes) {
+  EXPECT_EQ(ArchiveReader::read<bool>("\1"), true);
+  EXPECT_FALSE(ArchiveReader::read<bool>("\2"));
+  EXPECT_FALSE(ArchiveReader::read<std::optional<char>>("\2x"));
+
+  // A kernel ends with the count of its descendants.
+  const std::string leaf = archive(LoweredKernel());
+  const std::string parent = leaf.substr(0, leaf.size() - 8) + archive(std::size_t{1});
+  std::string nested;
+  for (int depth = 0; depth < 100'000; ++depth) nested += parent;
+  EXPECT_TRUE(ArchiveReader::read<LoweredKernel>(parent + leaf));
+  EXPECT_FALSE(ArchiveReader::read<LoweredKernel>(nested + leaf));
+}
+
 }  // namespace
 }  // namespace crosswarp::test

@@ -77,7 +77,12 @@ class ArchiveReader {
 
   template <class T>
   bool take(T& value) {
-    if constexpr (PlainValue<T>) {
+    if constexpr (std::same_as<T, bool>) {
+      unsigned char byte = 0;
+      if (!take(byte)) return false;
+      value = byte == 1;
+      return byte <= 1;
+    } else if constexpr (PlainValue<T>) {
       return take_bytes(&value, sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
       bool present = false;
@@ -87,19 +92,33 @@ class ArchiveReader {
     } else if constexpr (std::ranges::sized_range<T>) {
       std::size_t count = 0;
       if (!take(count) || count > rest_.size()) return false;
-      value.resize(count);
-      if constexpr (std::same_as<T, std::string>) return take_bytes(value.data(), count);
-      for (auto& element : value) {
-        if (!take(element)) return false;
-      }
-      return true;
+      return take_elements(value, count);
     } else {
       auto fields = fields_of(value);
       return take(fields);
     }
   }
 
+  bool take_elements(std::string& text, std::size_t count) {
+    text.resize(count);
+    return take_bytes(text.data(), count);
+  }
+
+  // One at a time, so that a wrong count costs no memory.
+  template <class List>
+  bool take_elements(List& list, std::size_t count) {
+    if (++depth_ > max_depth) return false;
+    for (list.clear(); list.size() < count;) {
+      if (!take(list.emplace_back())) return false;
+    }
+    --depth_;
+    return true;
+  }
+
+  static constexpr int max_depth = 32;  // A kernel holds kernels, so its type sets no limit.
+
   std::string_view rest_;
+  int depth_ = 0;
 };
 
 template <class... Parts>
