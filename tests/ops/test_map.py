@@ -131,6 +131,7 @@ def test_a_block_can_update_out():
         ("if (x > 0) { x = 1; }", r"^<expression>:1:21: error: the block gives no value"),
         (" // nothing", "the expression is empty"),
         ("(" * 5000 + "x" + ")" * 5000, "nested too deeply"),
+        ("(x.) + " * 100 + "x", r"^<expression>:1:4: error: "),
     ],
     ids=lambda text: text[:12],
 )

@@ -214,7 +214,8 @@ class TypeReader {
     const std::size_t end = after_group(tokens_, at_);
     std::vector<ValueType> values;
     for (++at_; at_ + 1 < end; ++at_) values.push_back(expression());
-    at_ = end;
+    // Broken text may have led past the end. Reading that again would take exponential time.
+    at_ = std::max(at_, end);
     return values;
   }
 
