@@ -26,6 +26,7 @@ include(cmake/Precompile.cmake)
 
 add_subdirectory(src/core)
 add_subdirectory(src/compiler)
+include(cmake/Sanitizers.cmake)
 add_subdirectory(src/runtime)
 add_subdirectory(src/ops)
 add_subdirectory(src/image)
