@@ -22,6 +22,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra)
 
 find_package(Threads REQUIRED)
+include(cmake/Platform.cmake)
 include(cmake/Precompile.cmake)
 
 add_subdirectory(src/core)

@@ -4,8 +4,8 @@ include(GNUInstallDirs)
 
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET crosswarp crosswarp_compiler crosswarp_mlxc
-  APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
-set_property(TARGET crosswarp_cli APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+  APPEND PROPERTY INSTALL_RPATH "${crosswarp_origin}")
+set_property(TARGET crosswarp_cli APPEND PROPERTY INSTALL_RPATH "${crosswarp_origin}/${lib_from_bin}")
 # Libraries from outside the system's folders, such as conda's, are found where they were linked.
 set_target_properties(crosswarp crosswarp_compiler crosswarp_mlxc crosswarp_cli PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
@@ -21,7 +21,7 @@ install(DIRECTORY include/crosswarp TYPE INCLUDE)
 install(DIRECTORY include/mlx DESTINATION ${mlxc_include_dir})
 if(SKBUILD)
   # In the wheel, the package's folder is the prefix. Its metadata holds the licences.
-  set_target_properties(crosswarp_python PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+  set_target_properties(crosswarp_python PROPERTIES INSTALL_RPATH "${crosswarp_origin}/${CMAKE_INSTALL_LIBDIR}")
   install(TARGETS crosswarp_python LIBRARY DESTINATION .)
 else()
   install(FILES LICENSE TYPE DOC)

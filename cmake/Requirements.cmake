@@ -17,19 +17,25 @@ function(stop_if_any_is_missing)
   endif()
   foreach(package IN LISTS debian_packages)
     file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/packages.txt row REGEX "^build +${package} ")
-    string(REGEX MATCH "[^ ]+$" conda_package "${row}")
-    list(APPEND conda_packages ${conda_package})
+    string(REGEX MATCH "([^ ]+) +([^ ]+)$" columns "${row}")
+    list(APPEND conda_packages ${CMAKE_MATCH_1})
+    list(APPEND formulas ${CMAKE_MATCH_2})
   endforeach()
   list(TRANSFORM conda_packages REPLACE "^-$" python)
   list(JOIN missing "; " missing)
   list(JOIN debian_packages " " debian_packages)
   list(JOIN conda_packages " " conda_packages)
+  list(REMOVE_ITEM formulas -)
+  list(REMOVE_DUPLICATES formulas)
+  list(JOIN formulas " " formulas)
   # CMake leaves an indented line unwrapped.
   message(FATAL_ERROR
     "Crosswarp cannot be built without:\n"
     "  ${missing}\n"
     "On Debian 12, as root:\n"
     "  apt-get install ${debian_packages}\n"
+    "On macOS:\n"
+    "  brew install ${formulas}\n"
     "Or in a conda environment:\n"
     "  conda install -c conda-forge ${conda_packages}\n"
     "  export CMAKE_PREFIX_PATH=$CONDA_PREFIX\n"
@@ -38,8 +44,11 @@ endfunction()
 
 # pip's users seldom name a compiler, and Clang 22 is the one that the tests run with.
 if(SKBUILD AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(CLANG_22 clang-22)
+  find_program(CLANG_22 clang-22 HINTS /opt/homebrew/opt/llvm@22/bin /usr/local/opt/llvm@22/bin)
   find_program(CLANGXX_22 clang++-22)
+  if(CLANG_22 MATCHES "^(.*/llvm@22/bin)/")
+    set(CLANGXX_22 ${CMAKE_MATCH_1}/clang++)
+  endif()
   if(CLANG_22 AND CLANGXX_22)
     set(CMAKE_C_COMPILER ${CLANG_22})
     set(CMAKE_CXX_COMPILER ${CLANGXX_22})
@@ -64,7 +73,8 @@ if(found_C AND found_CXX)
   if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
     set(has_compiler TRUE)
   endif()
-  find_package(LLVM 22.1 CONFIG QUIET HINTS /usr/lib/llvm-22)
+  find_package(LLVM 22.1 CONFIG QUIET
+    HINTS /usr/lib/llvm-22 /opt/homebrew/opt/llvm@22 /usr/local/opt/llvm@22)
   if(LLVM_FOUND)
     find_library(CLANG_Basic_LIBRARY libclangBasic.a PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
   endif()

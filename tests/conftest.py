@@ -1,11 +1,19 @@
 """Fixtures for the tests that run built programs."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.cli.command import BUILD_DIR, Command
+from tests.linux_only import reason_to_skip
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if sys.platform != "linux" and (reason := reason_to_skip(item.nodeid)):
+            item.add_marker(pytest.mark.skip(reason))
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/FindLlvmAndClang.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
 
 add_compile_options(-ffunction-sections -fdata-sections)
-add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+add_link_options(${crosswarp_link_drop_unused})
 
 add_subdirectory(containment)
 add_subdirectory(ir)
@@ -35,7 +35,6 @@ add_library(crosswarp_compiler SHARED
 target_link_libraries(crosswarp_compiler PRIVATE
   crosswarp_containment crosswarp_cpu crosswarp_ir crosswarp_front crosswarp_older_linux
   crosswarp_ptx crosswarp_translate)
-target_link_options(crosswarp_compiler PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
-set_target_properties(crosswarp_compiler PROPERTIES
-  OUTPUT_NAME crosswarp-compiler LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(crosswarp_compiler PRIVATE ${crosswarp_link_stay_loaded})
+crosswarp_export_only(crosswarp_compiler ${CMAKE_CURRENT_SOURCE_DIR}/exports)
+set_target_properties(crosswarp_compiler PROPERTIES OUTPUT_NAME crosswarp-compiler)

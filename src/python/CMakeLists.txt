@@ -29,7 +29,7 @@ nanobind_add_module(crosswarp_python STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WA
 target_link_libraries(crosswarp_python PRIVATE crosswarp crosswarp_core)
 # A RUNPATH would hide the interpreter's own RPATH. In a conda environment we would then load the
 # system's older libstdc++, and a later `import torch` would fail.
-target_link_options(crosswarp_python PRIVATE LINKER:--disable-new-dtags)
+target_link_options(crosswarp_python PRIVATE ${crosswarp_link_inherit_run_path})
 set(package ${PROJECT_BINARY_DIR}/python/crosswarp)
 set_target_properties(crosswarp_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

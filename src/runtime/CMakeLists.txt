@@ -42,7 +42,7 @@ add_library(crosswarp SHARED
   messages/child_launch.cpp messages/launch_tree.cpp messages/mailbox.cpp messages/print_text.cpp
   messages/printer.cpp messages/problems.cpp
   platform/${architecture}.cpp platform/cgroup.cpp platform/file.cpp platform/fork_safe_lock.cpp
-  platform/linux.cpp
+  platform/posix.cpp platform/${crosswarp_system}.cpp
   compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp
   variables.cpp version.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
@@ -57,7 +57,13 @@ target_link_libraries(crosswarp
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSWARP_VERSION="${PROJECT_VERSION}")
 # Worker threads run this library's code until the process ends, so it is never unloaded.
-target_link_options(crosswarp PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(crosswarp PRIVATE ${crosswarp_link_stay_loaded} ${crosswarp_link_own_functions})
 crosswarp_precompile(crosswarp standard)
+if(APPLE)
+  # Without the first, a ucontext_t has no room for the registers.
+  set_source_files_properties(platform/posix.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS "_XOPEN_SOURCE=700;_DARWIN_C_SOURCE"
+    COMPILE_OPTIONS -Wno-deprecated-declarations)
+endif()
 
 add_subdirectory(cuda)

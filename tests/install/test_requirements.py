@@ -27,6 +27,7 @@ def test_just_the_missing_libraries_are_named(tmp_path):
     options += [f"-DCMAKE_PREFIX_PATH={build_setting('LLVM_DIR')}/../../.."]
     message = refusal(tmp_path, *options)
     assert "apt-get install llvm-22-dev libclang-22-dev libfmt-dev libcli11-dev\n" in message
+    assert "brew install llvm@22 fmt cli11\n" in message
     assert "conda install -c conda-forge llvmdev=22.1 clangdev=22.1 fmt=11 cli11\n" in message
 
 

@@ -18,9 +18,12 @@ add_dependencies(card_test crosswarp_stand_in)
 
 crosswarp_test(driver driver_test.cpp toolkit_test.cpp)
 target_link_libraries(driver_test PRIVATE crosswarp_stand_in)
-target_link_options(driver_test PRIVATE LINKER:--disable-new-dtags)
+target_link_options(driver_test PRIVATE ${crosswarp_link_inherit_run_path})
 find_path(CUDA_HEADERS cuda_occupancy.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES include
   PATHS /usr/local/cuda)
 if(CUDA_HEADERS)
   target_include_directories(driver_test SYSTEM PRIVATE ${CUDA_HEADERS})
 endif()
+
+# The runtime asks for the driver by its name on Linux.
+set_tests_properties(card driver PROPERTIES DISABLED "${APPLE}")

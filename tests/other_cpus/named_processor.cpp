@@ -10,11 +10,12 @@ namespace crosswarp::cpu {
 Processor chosen_processor() {
   const char* variable = std::getenv("CROSSWARP_TEST_CPU");
   const std::string name = variable ? variable : "x86-64";
-  if (name == "aarch64" || name.starts_with("neoverse")) {
+  if (name == "aarch64" || name.starts_with("neoverse") || name.starts_with("apple")) {
     LLVMInitializeAArch64TargetInfo();
     LLVMInitializeAArch64Target();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
+    if (name.starts_with("apple")) return {"arm64-apple-darwin24.0.0", name, ""};
     return {"aarch64-unknown-linux-gnu", name == "aarch64" ? "generic" : name, ""};
   }
   LLVMInitializeX86TargetInfo();

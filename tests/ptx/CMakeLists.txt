@@ -16,6 +16,7 @@ function(simulate name architecture filter)
   set(environment CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache CROSSWARP_DEVICE=cuda
     STAND_IN_CARDS=${architecture} RANDOM_KERNELS=0,80)
   set_tests_properties(${name}_simulated PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
+    DISABLED "${APPLE}"
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:crosswarp_stand_in>)
 endfunction()
 simulate(ptx 90 -Ptx.*:Simulator.*)

@@ -68,6 +68,9 @@ TEST_F(Cache, ANewProcessNeedsNoCompiler) {
 }
 
 TEST_F(Cache, AMissingOrForeignCompilerIsAnError) {
+#ifdef __APPLE__
+  GTEST_SKIP() << "it preloads a changed library, whose signature macOS would refuse";
+#endif
   std::string runtime = read_file(RUNTIME_PATH);
   const fs::path copy = folder_.write("lib/libcrosswarp.so", runtime);
   const std::string with_copy = fmt::format("LD_PRELOAD='{}'", copy.string());
@@ -214,8 +217,10 @@ using Environment = Cache;
 TEST_F(Environment, ChoosesTheWorkersAndTheDevice) {
   EXPECT_EQ(probe("CROSSWARP_THREADS=7"), "1 compiled on 7");
   EXPECT_EQ(probe("CROSSWARP_THREADS=1 CROSSWARP_DEVICE=cpu"), "1 cached on 1");
+#ifdef __linux__
   EXPECT_EQ(probe(fmt::format("CROSSWARP_THREADS= taskset -c {}", sched_getcpu())),
             "1 cached on 1");
+#endif
   for (const char* wrong : {"0", "-1", "two", "2x"}) {
     EXPECT_THAT(probe(fmt::format("CROSSWARP_THREADS={}", wrong)),
                 testing::AllOf(HasSubstr("CROSSWARP_THREADS must be"), HasSubstr(wrong)));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <csetjmp>
 #include <csignal>
 #include <cstdint>
@@ -12,8 +13,7 @@
 #include <mutex>
 #include <system_error>
 
-// The linker's marks around this library's own code.
-extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _etext[];  // NOLINT
+#include "compiler/containment/os.hpp"
 
 namespace crosswarp {
 namespace {
@@ -28,9 +28,8 @@ constexpr std::size_t stack_bytes = 256 << 20;
 class Stacks {
  public:
   Stacks()
-      : start_(static_cast<char*>(mmap(nullptr, total_bytes, PROT_READ | PROT_WRITE,
-                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1,
-                                       0))) {
+      : start_(static_cast<char*>(
+            mmap(nullptr, total_bytes, PROT_READ | PROT_WRITE, os::stack_mapping_flags, -1, 0))) {
     if (start_ == MAP_FAILED) throw std::system_error(errno, std::generic_category());
     mprotect(guard(), guard_bytes, PROT_NONE);
   }
@@ -57,6 +56,9 @@ struct Job {
   std::atomic<bool> is_running = false;
   std::atomic<bool> is_overdue = false;
   Ending ending = Ending::returned;
+  std::mutex mutex;
+  std::condition_variable end;
+  bool has_ended = false;
 };
 
 // A key, not a thread_local: in a loaded library, the first use of one of those calls malloc.
@@ -81,20 +83,11 @@ void pass_to_host(int signal, siginfo_t* info, void* context) {
   }
 }
 
-// Elsewhere, as in malloc, the thread may hold a lock that the rest of the process needs.
-bool was_in_our_code(const ucontext_t& context) {
-#if defined(__x86_64__)
-  const auto* address = reinterpret_cast<const char*>(context.uc_mcontext.gregs[REG_RIP]);
-#else
-  const auto* address = reinterpret_cast<const char*>(context.uc_mcontext.pc);
-#endif
-  return address >= __ehdr_start && address < _etext;
-}
-
 void on_signal(int signal, siginfo_t* info, void* context) {
   auto* job = static_cast<Job*>(pthread_getspecific(current_job));
   if (job && signal == interrupt_signal && job->is_overdue) {
-    if (job->is_running && was_in_our_code(*static_cast<ucontext_t*>(context))) {
+    // Elsewhere, as in malloc, the thread may hold a lock that the rest of the process needs.
+    if (job->is_running && os::was_in_our_code(context)) {
       leave(*job, Ending::timed_out);
     }
   } else if (job && job->is_running && info->si_code != SI_USER) {
@@ -145,8 +138,9 @@ class ActiveJob {
 
 void* run_job(void* argument) {
   Job& job = *static_cast<Job*>(argument);
-  const stack_t stack{
-      .ss_sp = job.stacks.for_signals(), .ss_flags = 0, .ss_size = signal_stack_bytes};
+  stack_t stack{};
+  stack.ss_sp = job.stacks.for_signals();
+  stack.ss_size = signal_stack_bytes;
   sigaltstack(&stack, nullptr);
   pthread_setspecific(current_job, &job);
 
@@ -163,19 +157,15 @@ void* run_job(void* argument) {
   }
   sigfillset(&blocked);
   pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  const std::lock_guard lock(job.mutex);
+  job.has_ended = true;
+  job.end.notify_one();
   return nullptr;
 }
 
-std::chrono::nanoseconds time_on(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-}
-
-bool join_within(pthread_t thread, std::chrono::nanoseconds wait) {
-  const auto deadline = (time_on(CLOCK_REALTIME) + wait).count();
-  const timespec until{.tv_sec = deadline / std::nano::den, .tv_nsec = deadline % std::nano::den};
-  return pthread_timedjoin_np(thread, nullptr, &until) == 0;
+bool ends_within(Job& job, std::chrono::milliseconds wait) {
+  std::unique_lock lock(job.mutex);
+  return job.end.wait_for(lock, wait, [&] { return job.has_ended; });
 }
 
 }  // namespace
@@ -191,13 +181,13 @@ Ending run_guarded(const std::function<void()>& work, std::chrono::milliseconds 
   pthread_attr_destroy(&attributes);
   if (error != 0) throw std::system_error(error, std::generic_category());
 
-  while (!join_within(thread, std::chrono::milliseconds(job.is_overdue ? 1 : 100))) {
-    clockid_t clock{};
-    if (pthread_getcpuclockid(thread, &clock) == 0 && time_on(clock) > processor_time) {
+  while (!ends_within(job, std::chrono::milliseconds(job.is_overdue ? 1 : 100))) {
+    if (os::processor_time_of(thread) > processor_time) {
       job.is_overdue = true;
       pthread_kill(thread, interrupt_signal);
     }
   }
+  pthread_join(thread, nullptr);
   return job.ending;
 }
 

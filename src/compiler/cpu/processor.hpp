@@ -13,6 +13,7 @@ struct Processor {
   std::string name;
   std::string features;
   std::optional<VectorUnit> vectors{};  ///< What the widener is told, if not the truth.
+  bool keeps_frame_pointer = false;
 };
 
 /// The CPU to compile for, with its part of LLVM set up. The tests replace this function.

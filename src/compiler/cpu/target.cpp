@@ -15,8 +15,22 @@
 namespace crosswarp::cpu {
 namespace {
 
+// We link and load the code ourselves, so it is ELF on a Mac too. Apple's calling convention
+// differs only for variadic, narrow and stacked arguments, and no call to or from the host has any.
+Processor for_elf(Processor processor) {
+  const llvm::Triple triple(processor.triple);
+  if (!triple.isOSDarwin()) return processor;
+  processor.triple = triple.isAArch64() ? "aarch64-unknown-none-elf" : "x86_64-unknown-none-elf";
+  if (triple.isAArch64()) {
+    // macOS may change x18 at any time, and wants a frame record in x29.
+    processor.features += processor.features.empty() ? "+reserve-x18" : ",+reserve-x18";
+    processor.keeps_frame_pointer = true;
+  }
+  return processor;
+}
+
 const Processor& processor() {
-  static const Processor chosen = chosen_processor();
+  static const Processor chosen = for_elf(chosen_processor());
   return chosen;
 }
 
@@ -85,6 +99,7 @@ VectorUnit Target::adopt(llvm::Function& function) const {
   function.addFnAttr("prefer-vector-width", "512");
   function.addFnAttr("probe-stack", "inline-asm");
   function.addFnAttr("warn-stack-size", "0");
+  if (processor().keeps_frame_pointer) function.addFnAttr("frame-pointer", "non-leaf");
   if (processor().vectors) return *processor().vectors;
 
   const llvm::TargetTransformInfo costs = machine_->getTargetTransformInfo(function);

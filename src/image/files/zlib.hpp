@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "runtime/fail.hpp"
+#include "runtime/platform/system.hpp"
 
 namespace crosswarp::image {
 
@@ -15,11 +16,12 @@ struct Zlib {
   template <class Function>
   Function* find(const char* name) const {
     void* address = handle == nullptr ? nullptr : dlsym(handle, name);
-    if (address == nullptr) fail<Error>("this PNG needs zlib; install libz.so.1");
+    if (address == nullptr) fail<Error>("this PNG needs zlib; install {}", file);
     return reinterpret_cast<Function*>(address);
   }
 
-  void* handle = dlopen("libz.so.1", RTLD_LAZY | RTLD_LOCAL);
+  std::string file = platform::installed_library("z", 1);
+  void* handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
 #define CROSSWARP_FIND(name) find<decltype(::name)>(#name)
   decltype(&inflateInit_) inflate_start = CROSSWARP_FIND(inflateInit_);
   decltype(&inflate) inflate_step = CROSSWARP_FIND(inflate);

@@ -12,6 +12,7 @@
 #include "image/files/file_range.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/platform/fork_safe_lock.hpp"
+#include "runtime/platform/system.hpp"
 
 namespace crosswarp::image::vips {
 namespace {
@@ -19,11 +20,11 @@ namespace {
 constexpr const char* log_domain = "VIPS";
 constexpr const char* remedy =
     "  hint: pip install 'crosswarp[image]', or install libvips 8.14 or later (Debian: libvips42, "
-    "conda-forge: libvips), or set CROSSWARP_LIBVIPS to its file";
+    "conda-forge: libvips, Homebrew: vips), or set CROSSWARP_LIBVIPS to its file";
 
 struct Library {
   std::mutex mutex;
-  std::string preferred = "libvips.so.42";
+  std::string preferred = platform::installed_library("vips", 42);
   Api api{};
   pid_t loaded_by = 0;
   int sessions = 0;

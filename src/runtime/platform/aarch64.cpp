@@ -1,19 +1,21 @@
-#include <fmt/format.h>
-#include <sys/auxv.h>
-
-#include <fstream>
-
+#include "runtime/platform/os.hpp"
 #include "runtime/platform/processor.hpp"
 
 namespace crosswarp::platform {
 namespace {
 
-/// The main ID register, which names the maker and the core's design.
-std::string main_id() {
-  std::string id;
-  std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> id;
-  return id;
-}
+constexpr os::ArmFeature features[] = {
+    {"pmull", 4, "FEAT_PMULL"},        {"atomics", 8, "FEAT_LSE"},
+    {"fphp", 9, "FEAT_FP16"},          {"asimdhp", 10, "FEAT_FP16"},
+    {"asimdrdm", 12, "FEAT_RDM"},      {"fcma", 14, "FEAT_FCMA"},
+    {"lrcpc", 15, "FEAT_LRCPC"},       {"sha3", 17, "FEAT_SHA3"},
+    {"asimddp", 20, "FEAT_DotProd"},   {"sve", 22, "FEAT_SVE"},
+    {"asimdfhm", 23, "FEAT_FHM"},      {"uscat", 25, "FEAT_LSE2"},
+    {"ilrcpc", 26, "FEAT_LRCPC2"},     {"sve2", 64 + 1, "FEAT_SVE2"},
+    {"frint", 64 + 8, "FEAT_FRINTTS"}, {"i8mm", 64 + 13, "FEAT_I8MM"},
+    {"bf16", 64 + 14, "FEAT_BF16"},    {"cssc", 64 + 34, "FEAT_CSSC"},
+    {"mops", 64 + 43, "FEAT_MOPS"},    {"lrcpc3", 64 + 46, "FEAT_LRCPC3"},
+    {"lse128", 64 + 47, "FEAT_LSE128"}};
 
 std::uint64_t float_control() {
   std::uint64_t control = 0;
@@ -26,43 +28,17 @@ void set_float_control(std::uint64_t control) { asm volatile("msr fpcr, %0" : : 
 }  // namespace
 
 std::string processor_model() {
-  const std::string id = main_id();
-  return id.empty() ? "AArch64" : fmt::format("AArch64 (MIDR {})", id);
+  const std::string model = os::arm_model();
+  return model.empty() ? "AArch64" : model;
 }
 
-std::string processor_fingerprint() {
-  return fmt::format("{} {:x} {:x}", main_id(), getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
-}
+std::string processor_fingerprint() { return os::arm_model() + " " + os::arm_capabilities(); }
 
 std::vector<std::string_view> processor_features() {
   std::vector<std::string_view> names = {"aarch64"};
-  const auto add = [&](std::uint64_t bits,
-                       std::initializer_list<std::pair<int, const char*>> features) {
-    for (const auto& [bit, name] : features) {
-      if ((bits >> bit & 1) != 0) names.emplace_back(name);
-    }
-  };
-  add(getauxval(AT_HWCAP), {{4, "pmull"},
-                            {8, "atomics"},
-                            {9, "fphp"},
-                            {10, "asimdhp"},
-                            {12, "asimdrdm"},
-                            {14, "fcma"},
-                            {15, "lrcpc"},
-                            {17, "sha3"},
-                            {20, "asimddp"},
-                            {22, "sve"},
-                            {23, "asimdfhm"},
-                            {25, "uscat"},
-                            {26, "ilrcpc"}});
-  add(getauxval(AT_HWCAP2), {{1, "sve2"},
-                             {8, "frint"},
-                             {13, "i8mm"},
-                             {14, "bf16"},
-                             {34, "cssc"},
-                             {43, "mops"},
-                             {46, "lrcpc3"},
-                             {47, "lse128"}});
+  for (const os::ArmFeature& feature : features) {
+    if (os::has(feature)) names.push_back(feature.name);
+  }
   return names;
 }
 

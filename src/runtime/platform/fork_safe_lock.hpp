@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <shared_mutex>
 
 #include "crosswarp/export.hpp"
 
@@ -14,7 +13,16 @@ class ForkSafeLock {
   explicit ForkSafeLock(std::mutex& mutex);
 
  private:
-  std::shared_lock<std::shared_mutex> gate_;
+  struct Pass {
+    Pass();
+    ~Pass();
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+
+    bool is_counted;
+  };
+
+  Pass pass_;
   std::lock_guard<std::mutex> lock_;
 };
 

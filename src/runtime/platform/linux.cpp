@@ -1,19 +1,17 @@
-#include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
-#include <pwd.h>
 #include <sched.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
-#include <cstdlib>
-#include <memory>
+#include <fstream>
 
 #include "runtime/platform/cgroup.hpp"
+#include "runtime/platform/os.hpp"
 #include "runtime/platform/system.hpp"
 
 namespace crosswarp::platform {
@@ -26,22 +24,22 @@ struct Affinity {
   bool known = sched_getaffinity(getpid(), sizeof sets, sets.data()) == 0;
 };
 
-struct Call {
-  Callback run;
-  void* context;
-};
+}  // namespace
 
-void* worker_main(void* argument) {
-  const std::unique_ptr<Call> call(static_cast<Call*>(argument));
+const char* const os::library_suffix = ".so";
+
+std::filesystem::path os::cache_folder_in(const std::filesystem::path& home) {
+  return home / ".cache";
+}
+
+void os::set_up_worker() {
   pthread_setname_np(pthread_self(), "crosswarp");
   // The thread that started this one may be pinned to a single core.
   const Affinity affinity;
   if (affinity.known) sched_setaffinity(0, sizeof affinity.sets, affinity.sets.data());
-  call->run(call->context);
-  return nullptr;
 }
 
-std::span<std::byte> own_stack() {
+std::span<std::byte> os::own_stack() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* lowest = nullptr;
@@ -51,18 +49,21 @@ std::span<std::byte> own_stack() {
   return {static_cast<std::byte*>(lowest), bytes};
 }
 
-std::filesystem::path find_own_folder() {
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&find_own_folder), &library) == 0) return {};
-  std::error_code error;
-  return std::filesystem::canonical(library.dli_fname, error).parent_path();
+bool os::has(const ArmFeature& feature) {
+  const std::uint64_t bits = getauxval(feature.linux_bit < 64 ? AT_HWCAP : AT_HWCAP2);
+  return (bits >> feature.linux_bit % 64 & 1) != 0;
 }
 
-// Found at load time: the loader's path may be relative to a folder that the program then leaves.
-// It is never destroyed, so that other static objects' destructors may still compile.
-const std::filesystem::path& own_folder = *new std::filesystem::path(find_own_folder());
+// The main ID register names the maker and the core's design.
+std::string os::arm_model() {
+  std::string id;
+  std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> id;
+  return id.empty() ? "" : fmt::format("AArch64 (MIDR {})", id);
+}
 
-}  // namespace
+std::string os::arm_capabilities() {
+  return fmt::format("{:x} {:x}", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
+}
 
 std::span<std::byte> map_pages(std::size_t bytes) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -81,14 +82,6 @@ std::span<std::byte> map_pages(std::size_t bytes) {
   return {start + head, bytes};
 }
 
-void unmap_pages(std::span<std::byte> pages) { munmap(pages.data(), pages.size()); }
-
-bool make_executable(std::span<std::byte> pages) {
-  auto* start = reinterpret_cast<char*>(pages.data());
-  __builtin___clear_cache(start, start + pages.size());
-  return mprotect(start, pages.size(), PROT_READ | PROT_EXEC) == 0;
-}
-
 std::uint32_t usable_cores() {
   const Affinity affinity;
   const std::uint64_t cores = affinity.known
@@ -102,62 +95,26 @@ std::uint64_t usable_memory_bytes() {
   return std::min(physical, cgroup_memory_bytes("/"));
 }
 
-std::filesystem::path user_cache_folder() {
-  if (const char* xdg = std::getenv("XDG_CACHE_HOME"); xdg && *xdg == '/') return xdg;
-  if (const char* home = std::getenv("HOME"); home && *home == '/') {
-    return std::filesystem::path(home) / ".cache";
-  }
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> text{};
-  getpwuid_r(geteuid(), &entry, text.data(), text.size(), &found);
-  return found ? std::filesystem::path(found->pw_dir) / ".cache" : std::filesystem::path();
+std::string installed_library(const char* name, int version) {
+  return fmt::format("lib{}.so.{}", name, version);
 }
 
-std::filesystem::path sibling_library(const char* name) {
-  return own_folder / fmt::format("lib{}.so", name);
+File create_unnamed_file(const std::filesystem::path& folder, mode_t mode) {
+  File file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
+  const bool can_be_named =
+      file && access(path_of_descriptor(file.descriptor()).c_str(), F_OK) == 0;
+  return can_be_named ? std::move(file) : File();
 }
 
-bool start_worker_thread(Callback run, void* context, std::size_t stack_bytes) {
-  auto call = std::make_unique<Call>(Call{run, context});
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF}) {
-    sigdelset(&blocked, own);
-  }
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  pthread_t thread;
-  Call* handed_over = call.release();
-  const bool started = pthread_create(&thread, &attributes, worker_main, handed_over) == 0;
-  if (!started) call.reset(handed_over);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  pthread_attr_destroy(&attributes);
-  return started;
+bool name_file(int descriptor, const std::filesystem::path& name) {
+  return linkat(AT_FDCWD, path_of_descriptor(descriptor).c_str(), AT_FDCWD, name.c_str(),
+                AT_SYMLINK_FOLLOW) == 0;
 }
 
-std::size_t free_stack_bytes() {
-  thread_local const std::span<std::byte> stack = own_stack();
-  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  const std::size_t below = here - reinterpret_cast<std::uintptr_t>(stack.data());
-  return below < stack.size() ? below : 0;
-}
+int create_lasting_file() { return memfd_create("crosswarp", MFD_CLOEXEC); }
 
-void call_on_stack(std::span<std::byte> stack, Callback run, void* context) {
-  thread_local Call pending;  // makecontext passes only ints.
-  pending = {run, context};
-  ucontext_t caller;
-  ucontext_t callee;
-  getcontext(&callee);
-  callee.uc_stack.ss_sp = stack.data();
-  callee.uc_stack.ss_size = stack.size();
-  callee.uc_link = &caller;
-  makecontext(&callee, [] { pending.run(pending.context); }, 0);
-  swapcontext(&caller, &callee);
+std::filesystem::path path_of_descriptor(int descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
 }  // namespace crosswarp::platform

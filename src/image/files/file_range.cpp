@@ -1,5 +1,6 @@
+#include "image/files/file_range.hpp"
+
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,8 +9,8 @@
 #include <cstring>
 #include <random>
 
-#include "image/files/file_range.hpp"
 #include "runtime/fail.hpp"
+#include "runtime/platform/system.hpp"
 
 namespace crosswarp::image {
 namespace {
@@ -27,16 +28,15 @@ void check_name(const fs::path& path) {
   if (path.native().find('\0') != std::string::npos) fail("a file's name cannot hold a NUL");
 }
 
-fs::path path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
-
 fs::path hidden_name(const fs::path& folder) {
   return folder / fmt::format(".crosswarp-{}-{:08x}.part", getpid(), std::random_device()());
 }
 
 // Where the file system allows, the file has no name yet, so that even SIGKILL leaves nothing.
 platform::File create(const fs::path& name, mode_t mode, const std::string& description) {
-  platform::File unnamed(open(name.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
-  if (unnamed && access(path_of(unnamed.descriptor()).c_str(), F_OK) == 0) return unnamed;
+  if (platform::File unnamed = platform::create_unnamed_file(name.parent_path(), mode)) {
+    return unnamed;
+  }
   platform::File named(open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode));
   if (!named) cannot<LaunchError>("write", description);
   return named;
@@ -162,18 +162,16 @@ void Replacement::commit() {
   }
   // Network file systems report a full disk only when a descriptor is closed.
   require(close(dup(descriptor)) == 0);
-  require(access(temporary_.c_str(), F_OK) == 0 ||
-          linkat(AT_FDCWD, path_of(descriptor).c_str(), AT_FDCWD, temporary_.c_str(),
-                 AT_SYMLINK_FOLLOW) == 0);
+  require(access(temporary_.c_str(), F_OK) == 0 || platform::name_file(descriptor, temporary_));
   require(rename(temporary_.c_str(), place_.c_str()) == 0);
 }
 
 fs::path lasting_copy_in_memory(const fs::path& file) {
   const FileRange original = FileRange::open(file);
-  const int descriptor = memfd_create("crosswarp", MFD_CLOEXEC);
+  const int descriptor = platform::create_lasting_file();
   FileRange copy(platform::File(dup(descriptor)), "a copy of " + original.description());
   copy.append(original.read(0, original.size()));
-  return path_of(descriptor);
+  return platform::path_of_descriptor(descriptor);
 }
 
 }  // namespace crosswarp::image
