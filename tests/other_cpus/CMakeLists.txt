@@ -17,3 +17,16 @@ add_dependencies(other_cpus_compiler crosswarp_compiler)
 add_custom_command(OUTPUT ${folder}/libcrosswarp.so
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:crosswarp> ${folder} DEPENDS crosswarp)
 add_custom_target(crosswarp_other_cpus ALL DEPENDS other_cpus_compiler ${folder}/libcrosswarp.so)
+
+# For emulate_aarch64.py, which takes the second one's compile command and builds it for AArch64.
+add_executable(compile_once EXCLUDE_FROM_ALL compile_once.cpp)
+add_library(remote_compiler OBJECT EXCLUDE_FROM_ALL remote_compiler.cpp)
+foreach(target compile_once remote_compiler)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE crosswarp_core)
+endforeach()
+target_link_libraries(compile_once PRIVATE other_cpus_compiler
+  "$<FILTER:$<TARGET_OBJECTS:crosswarp>,INCLUDE,/(source_records|container|digest)[.]>")
+add_dependencies(compile_once crosswarp)
+set_target_properties(compile_once PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})

@@ -19,8 +19,12 @@ def job() -> Job:
     hashes = (hashes ^ hashes >> 16) * 0x85EBCA6B
     hashes = (hashes ^ hashes >> 13) * 0xC2B2AE35
     buckets = Output((hashes ^ hashes >> 16) % bucket_count, np.uint32)
-    arguments = [keys, buckets, np.uint32(n), seed, bucket_count]
-    return Job(__file__, "integer_hash", arguments, total_threads=(n,))
+    return Job(
+        __file__,
+        "integer_hash",
+        [keys, buckets, np.uint32(n), seed, bucket_count],
+        total_threads=(n,),
+    )
 
 
 ROWS = [styled_row("integer_hash", "MurmurHash3 of 2²³ keys, modulo a table's size", job)]

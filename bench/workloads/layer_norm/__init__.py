@@ -9,7 +9,7 @@ from bench.harness.kernel_rows import styled_row
 def job(element: str) -> Job:
     import ml_dtypes
 
-    dtype = {"half": np.float16, "bfloat": ml_dtypes.bfloat16}[element]
+    dtype, rounding = {"half": (np.float16, 2**-11), "bfloat": (ml_dtypes.bfloat16, 2**-8)}[element]
     rows, columns, epsilon = 4096, 4096, np.float32(1e-5)
     x = random_floats((rows, columns), -2, 4).astype(dtype)
     gain, bias = random_floats((2, columns), -1, 1).astype(dtype)
@@ -17,7 +17,7 @@ def job(element: str) -> Job:
     expected -= expected.mean(axis=1, keepdims=True)
     expected /= np.sqrt(np.square(expected).mean(axis=1, keepdims=True) + epsilon)
     expected = expected * gain.astype(np.float32) + bias.astype(np.float32)
-    y = Output(expected, dtype, relative=float(ml_dtypes.finfo(dtype).eps) / 2, absolute=1e-5)
+    y = Output(expected, dtype, relative=rounding, absolute=1e-5)
     return Job(
         __file__,
         f"layer_norm_{element}",

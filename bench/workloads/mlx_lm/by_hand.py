@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from collections.abc import Callable
 from functools import partial
 
 import mlx.core as mx
@@ -12,7 +13,7 @@ from bench.workloads.mlx_lm.cases import CASES
 from bench.workloads.mlx_lm.worker import check
 
 # By case: its function, and the sizes that this takes, given the inputs' shapes.
-FUNCTIONS = {
+FUNCTIONS: dict[str, tuple[str, Callable[..., tuple[int, ...]]]] = {
     "gated_delta": ("gated_delta", lambda q, _k, v, *_: (q[1], q[2], v[2])),
     "ssm_batch": ("ssm", lambda x, *_: (x[0], x[2], x[3])),
     "bitnet": ("bitnet", lambda x, weights, _: (*x, 4 * weights[0])),

@@ -52,7 +52,8 @@ def bitnet() -> Call:
     from mlx_lm.models.bitlinear_layers import BitLinear
 
     tokens, inputs, outputs = 4, 2560, 6912
-    layer = BitLinear(inputs, outputs, bias=False)
+    make_layer: Callable[..., Any] = BitLinear
+    layer = make_layer(inputs, outputs, bias=False)
     codes = mx.random.randint(0, 3, (4, outputs // 4, inputs), mx.uint8)
     layer.weight = codes[0] | codes[1] << 2 | codes[2] << 4 | codes[3] << 6
     layer.weight_scale = mx.array([0.25], mx.bfloat16)

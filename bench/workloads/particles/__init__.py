@@ -19,8 +19,9 @@ def job() -> Job:
     position[bounces, 1] *= -1
     velocity[bounces] *= [0.9, -0.5, 0.9]
     out = Output(expected, np.float32, absolute=1e-5, padding=slice(3, None, 4))
-    arguments = [particles, out, np.uint32(n), dt, top_speed]
-    return Job(__file__, "particles", arguments, total_threads=(n,))
+    return Job(
+        __file__, "particles", [particles, out, np.uint32(n), dt, top_speed], total_threads=(n,)
+    )
 
 
 ROWS = [styled_row("particles", "A step of 2²⁰ particles in `float3`", job)]
