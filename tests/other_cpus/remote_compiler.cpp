@@ -37,6 +37,7 @@ class RemoteCompiler final : public Compiler {
     return ask<FrontEndResult>("lower",
                                archive(records.bytes(), source.headers.has_value(), wanted));
   }
+  Translation translate(const Source&, const TranslationRequest&) const override { refuse(); }
   cpu::Image cpu_image(const LoweredKernel& kernel, const cpu::Variant& variant) const override {
     return ask<cpu::Image>("image", archive(kernel, variant));
   }

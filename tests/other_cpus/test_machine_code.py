@@ -3,11 +3,14 @@
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 
 from bench.harness import catalogue
 from tests.cli.command import BUILD_DIR, PROGRAM, TIMEOUT
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="that compiler is built on Linux")
 
 WHOLE_VECTORS = {"x86-64-v4": r"%zmm\d", "aarch64": r"\bv\d+\.(4s|8h|16b)"}
 ALLOWED_CALLS = {"memcpy", "memset"}

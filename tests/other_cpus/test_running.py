@@ -2,13 +2,14 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.cli.command import BUILD_DIR, TIMEOUT
 
-FLAGS = set(Path("/proc/cpuinfo").read_text().split())
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="that compiler is built on Linux")
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,7 @@ FLAGS = set(Path("/proc/cpuinfo").read_text().split())
     ],
 )
 def test_conformance_tests_pass(cpu, needs, program, tests):
-    if needs not in FLAGS:
+    if needs not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip(f"this CPU lacks {needs}")
     variables = {
         "CROSSWARP_TEST_CPU": cpu,
