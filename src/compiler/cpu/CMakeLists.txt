@@ -1,14 +1,18 @@
 add_library(crosswarp_cpu OBJECT
-  analysis/loop_facts.cpp
+  analysis/loop_facts.cpp analysis/ranges.cpp
   analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp
   check/instrument.cpp check/partial_words.cpp check/reporter.cpp check/safe_reads.cpp
   check/skipped_barriers.cpp check/spoilt_shuffles.cpp
-  prepare/addresses.cpp prepare/far_indices.cpp prepare/locks.cpp
-  prepare/lower_operations.cpp prepare/memory_layout.cpp
-  prepare/narrow_floats.cpp prepare/positions.cpp prepare/split_pairs.cpp prepare/yields.cpp
-  widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/expectation.cpp
-  widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/lanes.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/versions.cpp
+  prepare/addresses.cpp prepare/far_indices.cpp prepare/interior.cpp prepare/locks.cpp
+  prepare/lower_operations.cpp prepare/markers.cpp prepare/memory_layout.cpp
+  prepare/narrow_floats.cpp prepare/narrow_integers.cpp
+  prepare/positions.cpp prepare/split_pairs.cpp prepare/yields.cpp
+  widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/butterfly.cpp widen/expectation.cpp
+  widen/fetch_ahead.cpp
+  widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/interior_test.cpp
+  widen/lanes.cpp widen/mask_tests.cpp widen/memory.cpp
+  widen/patterns.cpp widen/records.cpp widen/versions.cpp
   widen/warp_operations.cpp widen/widen.cpp
-  backend.cpp barriers.cpp driver.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp)
+  backend.cpp barriers.cpp driver.cpp frame.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp width.cpp)
 target_link_libraries(crosswarp_cpu PUBLIC crosswarp_core crosswarp_llvm)
 target_precompile_headers(crosswarp_cpu REUSE_FROM crosswarp_ir)

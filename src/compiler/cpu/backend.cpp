@@ -1,5 +1,6 @@
 #include "compiler/cpu/backend.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
@@ -11,16 +12,20 @@
 #include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/link.hpp"
 #include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/prepare/interior.hpp"
 #include "compiler/cpu/prepare/locks.hpp"
 #include "compiler/cpu/prepare/lower_operations.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/cpu/prepare/narrow_floats.hpp"
+#include "compiler/cpu/prepare/narrow_integers.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/target.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
+#include "compiler/cpu/widen/mask_tests.hpp"
 #include "compiler/cpu/widen/widen.hpp"
+#include "compiler/cpu/width.hpp"
 #include "compiler/ir/finish.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
@@ -39,20 +44,26 @@ bool has_group_parameter(const llvm::Function& kernel) {
   return llvm::any_of(kernel.args(), ir::is_group_memory);
 }
 
-// A kernel that cannot tell where its warps end takes the width that suits the registers.
-unsigned choose_width(const llvm::Function& kernel, const KernelTraits& traits,
-                      const VectorUnit& unit) {
-  // Through group memory, lanes can rely on running in step without any warp operation.
-  if (traits.sees_warps || traits.shared_bytes > 0 || has_group_parameter(kernel)) return warp_size;
-  return traits.has_loops && unit.bytes < 64 ? 16 : warp_size;
-}
-
 // Groups that share a worker's turns must not wait for each other, nor share group memory.
 unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const DriverPlan& plan) {
   if (plan.variant.checked || !yields.for_streaming || yields.for_waiting ||
       has_group_parameter(kernel))
     return 1;
   return streaming_threads / (max_warps(plan.variant, plan.width) * plan.width);
+}
+
+// A size or a factor is then read once for the launch, and need not be saved at a barrier.
+void mark_launch_constants(llvm::Argument& input) {
+  if (input.getDereferenceableBytes() == 0) return;
+  for (llvm::Instruction* access : ir::uses_of(input).accesses) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(access);
+    if (load && load->isSimple() && load->getType()->isIntegerTy() &&
+        load->getPointerOperand()->stripInBoundsConstantOffsets() == &input &&
+        llvm::isSafeToSpeculativelyExecute(load)) {
+      load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                        llvm::MDNode::get(load->getContext(), {}));
+    }
+  }
 }
 
 void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
@@ -68,21 +79,25 @@ void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
     if (lowered.signature.parameters[buffer.getArgNo()].written) continue;
     if (variant.constant_inputs) buffer.addAttr(llvm::Attribute::NoAlias);
     buffer.addAttr(llvm::Attribute::ReadOnly);
+    if (variant.constant_inputs && !variant.checked) mark_launch_constants(buffer);
   }
 }
 
 class Pipeline {
  public:
   Pipeline(const LoweredKernel& kernel, const Variant& variant) {
-    auto parsed = llvm::parseBitcodeFile(llvm::MemoryBufferRef(kernel.bitcode, "kernel"), context_);
-    if (!parsed) ir::internal_error(llvm::toString(parsed.takeError()));
-    module_ = std::move(*parsed);
-    llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
-    const VectorUnit unit = target_.adopt(source);
     plan_.variant = variant;
-    plan_.width = variant.checked ? warp_size : choose_width(source, kernel.traits, unit);
+    llvm::Function* thread = &load(kernel);
+    plan_.width = variant.checked ? warp_size : choose_width(*thread, kernel.traits, unit_);
+    const bool may_be_unwidened =
+        !variant.checked && kernel.traits.has_loops && !has_warp_bounds(*thread);
+    thread = &prepare(*thread, kernel);
+    if (may_be_unwidened && is_quicker_unwidened(*thread, plan_.width)) {
+      plan_.width = 1;
+      thread = &prepare(load(kernel), kernel);
+    }
 
-    Widened widened = widen(prepare(source, kernel), plan_.width, unit, variant);
+    Widened widened = widen(*thread, plan_.width, unit_, plan_.variant);
     fault_sites_ = std::move(widened.fault_sites);
     loop_locations_ = std::move(widened.loop_locations);
     slow_spots_ = take_slow_spots(*module_, kernel.signature);
@@ -91,12 +106,14 @@ class Pipeline {
     plan_.group_bytes = place_arrays(warp, ir::group_space, Context::group_memory);
     plan_.private_bytes = place_arrays(warp, private_space, Context::private_memory);
     ir::step_done(warp, "widening");
-    passes_.run(warp, "mem2reg,instsimplify,adce,simplifycfg,lcssa");
+    passes_.run(warp, "mem2reg,instsimplify,adce");
+    simplify_mask_tests(warp, plan_.width, unit_, passes_);
+    passes_.run(warp, "lcssa");
     plan_.machine = split_at_barriers(warp);
     ir::step_done(*plan_.machine.warp, "splitting at barriers");
     driver_ = build_driver(plan_);
     target_.adopt(*driver_.entry);
-    passes_.run(*driver_.entry, "mem2reg,instsimplify,simplifycfg,adce");
+    passes_.run(*driver_.entry, "mem2reg,early-cse,simplifycfg,adce");
     hoist_launch_constants(*driver_.entry);
     passes_.run(*module_, "globaldce");
     ir::step_done(*driver_.entry, "building the driver");
@@ -124,9 +141,20 @@ class Pipeline {
   const std::vector<SlowSpot>& slow_spots() const { return slow_spots_; }
 
  private:
+  llvm::Function& load(const LoweredKernel& kernel) {
+    auto parsed = llvm::parseBitcodeFile(llvm::MemoryBufferRef(kernel.bitcode, "kernel"), context_);
+    if (!parsed) ir::internal_error(llvm::toString(parsed.takeError()));
+    module_ = std::move(*parsed);
+    llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
+    unit_ = target_.adopt(source);
+    return source;
+  }
+
   // Everything that is easier to do to one thread's code.
   llvm::Function& prepare(llvm::Function& kernel, const LoweredKernel& lowered) {
-    const Variant& variant = plan_.variant;
+    Variant& variant = plan_.variant;
+    // Scalars gain nothing from short offsets.
+    variant.large_buffers |= has_one_lane(variant, plan_.width);
     assume_of_buffers(kernel, lowered, variant);
     if (lowered.traits.has_loops) keep_critical_sections_in_their_loops(kernel);
     passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
@@ -141,6 +169,7 @@ class Pipeline {
     ir::tidy(thread, passes_);
     if (lowered.traits.has_loops) {
       passes_.run(thread, "loop-simplify,lcssa");
+      drop_needless_signs(thread, plan_.width);
       ir::unroll_sequential_loops(thread);
     }
     ir::simplify(thread, passes_);
@@ -152,7 +181,15 @@ class Pipeline {
     lower_narrow_floats(thread);
 
     passes_.run(thread, "lower-switch,unreachableblockelim,fix-irreducible");
-    if (variant.checked) check_sites_ = instrument(thread, lowered, variant);
+    if (variant.checked) {
+      check_sites_ = instrument(thread, lowered, variant);
+    } else {
+      narrow_integers(thread, plan_.width);
+      passes_.run(thread, "loop-simplify,lcssa");
+      if (plan_.width > 1 && add_interior_paths(thread, plan_.width)) {
+        passes_.run(thread, "instsimplify");
+      }
+    }
     ir::forbid_speculative_reads(thread, false);
     split_addresses(thread, variant.large_buffers ? 64 : 32, !variant.unguarded);
     merge_private_arrays(thread, plan_.width);
@@ -167,6 +204,7 @@ class Pipeline {
   Target target_;
   std::unique_ptr<llvm::Module> module_;
   ir::Passes passes_{&target_.machine()};
+  VectorUnit unit_;
   DriverPlan plan_;
   Driver driver_;
   std::vector<FaultSite> fault_sites_;

@@ -21,6 +21,7 @@ namespace {
 // Limits on the unrolled size, in instructions.
 constexpr unsigned plain_budget = 160;
 constexpr unsigned enabling_budget = 400;
+constexpr unsigned crowded_values = 12;
 // An array with more bytes than this would not stay in registers anyway.
 constexpr unsigned promotable_bytes = 64;
 
@@ -73,9 +74,18 @@ bool walks_by_one(llvm::Instruction& access, const llvm::Loop& loop,
          walk->getStepRecurrence(evolution) == evolution.getConstant(word, accessed_bytes(access));
 }
 
+// Accumulators that do not fit in registers are copied through memory at the end of each turn.
+unsigned copies_if_crowded(const llvm::Loop& loop, unsigned trips) {
+  if (llvm::range_size(loop.getHeader()->phis()) < crowded_values) return 0;
+  unsigned copies = std::min<std::uint64_t>(trips, enabling_budget / size_of(loop));
+  while (copies > 1 && trips % copies != 0) --copies;
+  return copies > 1 ? copies : 0;
+}
+
 // Enough for 16 bytes where that fits: more would not stay in registers.
 unsigned copies_if_sequential(const llvm::Loop& loop, unsigned trips,
                               llvm::ScalarEvolution& evolution) {
+  if (const unsigned copies = copies_if_crowded(loop, trips)) return copies;
   unsigned copies = 0;
   for (llvm::Instruction* access : instructions_in(loop)) {
     if (walks_by_one(*access, loop, evolution))

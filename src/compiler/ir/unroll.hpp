@@ -13,7 +13,7 @@ namespace crosswarp::ir {
 bool unroll_small_loops(llvm::Function& function);
 
 // Partly unrolls the counted loops in which a thread walks through consecutive elements, so that
-// several of them can be moved at once. It needs the same form.
+// several of them can be moved at once, and those that carry many values. It needs the same form.
 void unroll_sequential_loops(llvm::Function& function);
 
 }  // namespace crosswarp::ir

@@ -37,6 +37,16 @@ std::int64_t Shape::from_leader(unsigned lane) const {
   return difference(offsets[lane], offsets[lane - lane % segment]);
 }
 
+std::pair<std::int64_t, std::int64_t> Shape::extremes(unsigned index) const {
+  std::int64_t least = 0;
+  std::int64_t greatest = 0;
+  for (unsigned lane = index * segment; lane < (index + 1) * segment; ++lane) {
+    least = std::min(least, from_leader(lane));
+    greatest = std::max(greatest, from_leader(lane));
+  }
+  return {least, greatest};
+}
+
 unsigned Shape::flat_segment() const {
   return segment_where_equal([&](unsigned lane) { return offsets[lane]; });
 }

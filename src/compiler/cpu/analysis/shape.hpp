@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "core/limits.hpp"
 
@@ -35,6 +36,9 @@ struct Shape {
 
   /// A lane's value less its leader's.
   std::int64_t from_leader(unsigned lane) const;
+
+  /// The least and the greatest `from_leader` in a segment.
+  std::pair<std::int64_t, std::int64_t> extremes(unsigned index) const;
 
   /// The longest segments within which all lanes have the same value.
   unsigned flat_segment() const;

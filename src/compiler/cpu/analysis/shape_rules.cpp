@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "compiler/cpu/prepare/far_indices.hpp"
+#include "compiler/cpu/prepare/interior.hpp"
 #include "compiler/ir/intrinsics.hpp"
 
 namespace crosswarp::cpu {
@@ -190,6 +191,7 @@ Shape raw_shape(const Instruction& instruction, ShapeOf shape_of, unsigned width
   if (ir::intrinsic_called(instruction) != ir::Intrinsic::none) {
     return intrinsic_shape(instruction, shape_of, width);
   }
+  if (is_interior_test(instruction)) return Shape::uniform(width);
   if (is_far_test(instruction)) {
     Shape shape = shape_of(instruction.getOperand(0));
     shape.alignment = 0;

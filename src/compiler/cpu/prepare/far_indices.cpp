@@ -1,7 +1,6 @@
 #include "compiler/cpu/prepare/far_indices.hpp"
 
-#include <llvm/IR/Module.h>
-
+#include "compiler/cpu/prepare/markers.hpp"
 #include "core/cpu_abi.hpp"
 
 namespace crosswarp::cpu {
@@ -14,21 +13,13 @@ constexpr llvm::StringLiteral prefix = "cw.unless_far.";
 llvm::Value* create_far_test(llvm::IRBuilderBase& builder, llvm::Value* offset, llvm::Value* index,
                              std::uint64_t limit) {
   llvm::Type* type = index->getType();
-  llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      (prefix + llvm::Twine(type->getIntegerBitWidth())).str(), offset->getType(),
-      offset->getType(), type, type);
-  auto& function = *llvm::cast<llvm::Function>(callee.getCallee());
-  function.setDoesNotAccessMemory();
-  function.setDoesNotThrow();
-  function.setWillReturn();
-  function.setSpeculatable();
-  return builder.CreateCall(callee, {offset, index, llvm::ConstantInt::get(type, limit)});
+  llvm::Type* result = offset->getType();
+  return call_marker(builder, prefix + llvm::Twine(type->getIntegerBitWidth()),
+                     llvm::FunctionType::get(result, {result, type, type}, false),
+                     {offset, index, llvm::ConstantInt::get(type, limit)});
 }
 
-bool is_far_test(const llvm::Value& value) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
-  return call && call->getCalledOperand()->getName().starts_with(prefix);
-}
+bool is_far_test(const llvm::Value& value) { return is_marker(value, prefix); }
 
 llvm::Value* expand_far_test(llvm::IRBuilderBase& builder, const llvm::Instruction& test,
                              llvm::Value* offset, llvm::Value* index) {

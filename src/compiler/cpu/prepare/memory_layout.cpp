@@ -78,7 +78,9 @@ class ArrayMerger {
   Value* number(std::uint64_t value) {
     return builder_.getInt32(static_cast<std::uint32_t>(value));
   }
-  Value* own(std::uint64_t bytes_each) { return builder_.CreateMul(lane_, number(bytes_each)); }
+  Value* own(std::uint64_t bytes_each) {
+    return width_ == 1 ? number(0) : builder_.CreateMul(lane_, number(bytes_each));
+  }
 
   // An offset in one lane's copy as one in the whole. A huge one must not wrap back into range.
   Value* scaled(Value* offset) {

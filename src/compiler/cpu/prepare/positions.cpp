@@ -48,7 +48,7 @@ class Positions {
     llvm::Argument* warp = context(thread, Context::warp);
     warp->addAttr(llvm::Attribute::get(thread.getContext(), llvm::Attribute::Range, below(warps)));
     warp_ = warps == 1 ? builder.getInt32(0) : static_cast<Value*>(warp);
-    lane_ = has_lone_threads(variant) ? builder.getInt32(0) : read_lane(thread);
+    lane_ = has_one_lane(variant, width) ? builder.getInt32(0) : read_lane(thread);
     index_ = at_lane(warp_);
     for (unsigned axis = 0; axis < 3; ++axis) read_axis(thread, axis);
     local_id_ = local_ids();
@@ -161,8 +161,8 @@ llvm::Value* load_size(llvm::IRBuilderBase& builder, Value* sizes, std::size_t o
                         offset + axis * sizeof(std::uint32_t));
 }
 
-bool has_lone_threads(const Variant& variant) {
-  return variant.group_size == std::array<std::uint32_t, 3>{1, 1, 1};
+bool has_one_lane(const Variant& variant, unsigned width) {
+  return width == 1 || variant.group_size == std::array<std::uint32_t, 3>{1, 1, 1};
 }
 
 unsigned max_warps(const Variant& variant, unsigned width) {

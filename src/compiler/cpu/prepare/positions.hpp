@@ -17,8 +17,7 @@ llvm::Value* load_size(llvm::IRBuilderBase& builder, llvm::Value* sizes, std::si
 /// The most warps of `width` lanes that a group of this variant has.
 unsigned max_warps(const Variant& variant, unsigned width);
 
-/// In a group of one thread only the first lane runs. Its positions are uniform, so that its code
-/// is scalar.
-bool has_lone_threads(const Variant& variant);
+/// Whether only a warp's first lane runs. Its positions are uniform, so that its code is scalar.
+bool has_one_lane(const Variant& variant, unsigned width);
 
 }  // namespace crosswarp::cpu

@@ -20,11 +20,6 @@ void yield_before(Instruction& place) {
   llvm::IRBuilder<>(&place).CreateCall(&ir::declare(*place.getModule(), Intrinsic::yield));
 }
 
-bool is_stop(const Instruction& instruction) {
-  const Intrinsic kind = ir::intrinsic_called(instruction);
-  return kind == Intrinsic::barrier || kind == Intrinsic::yield;
-}
-
 // Whether `value` is computed from an instruction that is `wanted`, through ones that are `open`.
 template <class Wanted, class Open>
 bool derives_from(Value* value, Wanted wanted, Open open) {
@@ -82,29 +77,40 @@ bool has_stop(const llvm::Loop& loop) {
                       [](const llvm::BasicBlock* block) { return llvm::any_of(*block, is_stop); });
 }
 
-// The loads of `object` that can run before `store` with no stop between.
-llvm::SmallVector<Instruction*> unfenced_reads(Instruction& store, const Value* object) {
-  llvm::SmallVector<Instruction*> reads;
+// The accesses of `object` of this kind that can run before `later` with no stop between.
+template <class Access>
+llvm::SmallVector<Instruction*> unfenced(Instruction& later, const Value* object) {
+  llvm::SmallVector<Instruction*> found;
   llvm::SetVector<llvm::BasicBlock*> blocks;
   const auto scan_back = [&](Instruction* from, llvm::BasicBlock* block) {
     for (; from; from = from->getPrevNode()) {
       if (is_stop(*from)) return;
-      auto* load = llvm::dyn_cast<llvm::LoadInst>(from);
-      if (load && ir::object_of(load->getPointerOperand()) == object) reads.push_back(load);
+      auto* access = llvm::dyn_cast<Access>(from);
+      if (access && ir::object_of(access->getPointerOperand()) == object) found.push_back(access);
     }
     blocks.insert_range(llvm::predecessors(block));
   };
-  scan_back(&store, store.getParent());
+  scan_back(&later, later.getParent());
   for (std::size_t next = 0; next < blocks.size(); ++next) {
     scan_back(blocks[next]->getTerminator(), blocks[next]);
   }
-  return reads;
+  return found;
 }
 
 // `s[i] += s[i + step]`: a thread that updates its own element in place overwrites nobody's input.
+// Nor does one that compares two elements, and then swaps them.
 bool updates_in_place(llvm::StoreInst& store, llvm::ArrayRef<Instruction*> reads) {
+  llvm::BasicBlock* block = store.getParent();
+  const auto is_written_back = [&](Instruction* read) {
+    return llvm::any_of(*block, [&](Instruction& each) {
+      return llvm::isa<llvm::StoreInst>(each) && each.getOperand(1) == read->getOperand(0);
+    });
+  };
   const auto is_just_before = [&](Instruction* read) {
-    if (read->getParent() != store.getParent()) return false;
+    if (read->getParent() != block &&
+        (read->getParent() != block->getSinglePredecessor() || !is_written_back(read))) {
+      return false;
+    }
     for (; read && read != &store; read = read->getNextNode()) {
       if (ir::is_warp_operation(ir::intrinsic_called(*read))) return false;
     }
@@ -118,7 +124,7 @@ bool updates_in_place(llvm::StoreInst& store, llvm::ArrayRef<Instruction*> reads
 void protect_readers(llvm::StoreInst& store, const llvm::LoopInfo& loops) {
   const Value* object = ir::object_of(store.getPointerOperand());
   if (!object || !ir::is_group_memory(*object)) return;
-  const auto reads = unfenced_reads(store, object);
+  const auto reads = unfenced<llvm::LoadInst>(store, object);
   if (reads.empty() || updates_in_place(store, reads)) return;
   Instruction* place = &store;
   for (const llvm::Loop* loop = loops.getLoopFor(store.getParent()); loop;
@@ -130,6 +136,25 @@ void protect_readers(llvm::StoreInst& store, const llvm::LoopInfo& loops) {
 }
 
 }  // namespace
+
+bool is_stop(const Instruction& instruction) {
+  const Intrinsic kind = ir::intrinsic_called(instruction);
+  return kind == Intrinsic::barrier || kind == Intrinsic::yield;
+}
+
+bool may_rely_on_lockstep(llvm::Function& kernel) {
+  // Group parameters may be parts of one array, as CUDA's `extern __shared__` arrays are.
+  if (llvm::count_if(kernel.args(), ir::is_group_memory) > 1) return true;
+  return llvm::any_of(llvm::instructions(kernel), [](Instruction& access) {
+    const llvm::Use* address = ir::address_operand(access);
+    const Value* object = address ? ir::object_of(*address) : nullptr;
+    if (!object) return address != nullptr;
+    if (!ir::is_group_memory(*object)) return false;
+    if (llvm::isa<llvm::LoadInst>(access))
+      return !unfenced<llvm::StoreInst>(access, object).empty();
+    return access.isAtomic() || !unfenced<llvm::LoadInst>(access, object).empty();
+  });
+}
 
 Yields insert_yields(llvm::Function& kernel) {
   const llvm::DominatorTree dominators(kernel);

@@ -2,7 +2,8 @@
 
 namespace llvm {
 class Function;
-}
+class Instruction;
+}  // namespace llvm
 
 namespace crosswarp::cpu {
 
@@ -17,6 +18,12 @@ struct Yields {
 //  - between reading group memory and overwriting it. Shipped kernels omit that barrier, and
 //    get away with it on a GPU, whose warps advance side by side.
 Yields insert_yields(llvm::Function& kernel);
+
+/// A barrier or a yield.
+bool is_stop(const llvm::Instruction& instruction);
+
+/// Whether one array of group memory may be both read and written between two barriers.
+bool may_rely_on_lockstep(llvm::Function& kernel);
 
 /// For a warp that has nobody to wait for. Its barriers still order its own accesses.
 void remove_stops(llvm::Function& kernel);

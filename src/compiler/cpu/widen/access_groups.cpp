@@ -12,6 +12,9 @@ using llvm::Instruction;
 
 constexpr std::size_t max_fields = 16;
 constexpr std::int64_t max_field_distance = 128;
+// A window that is partly out of range is copied whole.
+constexpr std::int64_t max_window_bytes = 1024;
+constexpr std::size_t max_windows = 32;  // In a block.
 
 bool is_groupable(const Instruction& access, const Address& address,
                   const ShapeAnalysis& analysis) {
@@ -67,6 +70,41 @@ bool can_pass(const AccessGroup& group, Instruction& instruction) {
   return !may_overlap(group.address.root, address_of(instruction).root);
 }
 
+std::pair<std::int64_t, std::int64_t> extent_of(const AccessGroup& group) {
+  const auto [low, high] = std::ranges::minmax(group.fields);
+  return {low, high + ir::accessed_bytes(*group.members.front())};
+}
+
+bool is_surely_within(const AccessGroup& group, const Ranges& ranges) {
+  const auto [root, offset, constant] = group.address;
+  if (!llvm::isa<llvm::Argument, llvm::GlobalVariable>(root)) return false;
+  const auto size = static_cast<std::int64_t>(least_bytes(root));
+  const auto [start, end] = extent_of(group);
+  if (!offset) return start >= 0 && end <= size;
+  const llvm::ConstantRange range = ranges.of(offset);
+  return range.getSignedMin().sge(-start) && range.getSignedMax().sle(size - end);
+}
+
+Shape offset_shape(const AccessGroup& group, const ShapeAnalysis& analysis) {
+  return group.address.offset ? analysis.shape(group.address.offset)
+                              : Shape::uniform(analysis.width());
+}
+
+bool can_share_guard(const AccessGroup& group, const ShapeAnalysis& analysis) {
+  Instruction& first = *group.members.front();
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&first);
+  const Shape shape = offset_shape(group, analysis);
+  if (!load || !load->isSimple() || group.is_within || shape.is_varying() ||
+      element_bytes(first) == 0 || !analysis.shape(group.address.root).is_uniform() ||
+      (shape.is_uniform() && store_that_updates(first))) {
+    return false;
+  }
+  const std::int64_t limit = 2 * max_window_bytes / shape.leaders();
+  return llvm::all_of(llvm::seq(shape.width), [&](unsigned lane) {
+    return -limit < shape.from_leader(lane) && shape.from_leader(lane) < limit;
+  });
+}
+
 }  // namespace
 
 std::int64_t element_bytes(const Instruction& access) {
@@ -79,29 +117,91 @@ bool is_workers_own(llvm::Value* root) {
   return object && (ir::is_group_memory(*object) || is_private_array(object));
 }
 
-AccessGroups::AccessGroups(llvm::Function& thread, const ShapeAnalysis& analysis) {
-  for (llvm::BasicBlock& block : thread) {
-    llvm::SmallVector<AccessGroup*> open;
-    for (Instruction& instruction : block) {
-      if (!instruction.mayReadOrWriteMemory()) continue;
-      AccessGroup* own = nullptr;
-      if (ir::address_operand(instruction)) {
-        const Address address = address_to_widen(instruction, analysis);
-        const bool groupable = is_groupable(instruction, address, analysis);
-        for (AccessGroup* group : open) {
-          if (groupable && belongs_to(*group, instruction, address)) own = group;
-        }
-        if (!own) {
-          own = &groups_.emplace_back(AccessGroup{{address.root, address.offset}, {}, {}});
-          if (groupable) open.push_back(own);
-        }
-        own->members.push_back(&instruction);
-        own->fields.push_back(address.constant);
-        by_member_[&instruction] = own;
+Instruction* store_that_updates(Instruction& load) {
+  constexpr int max_distance = 16;
+  Instruction* next = load.getNextNode();
+  for (int distance = 0; next && distance < max_distance; ++distance, next = next->getNextNode()) {
+    if (!next->mayHaveSideEffects()) continue;
+    const bool updates = llvm::isa<llvm::StoreInst>(next) &&
+                         next->getOperand(1) == load.getOperand(0) &&
+                         ir::accessed_bytes(*next) == ir::accessed_bytes(load);
+    return updates ? next : nullptr;
+  }
+  return nullptr;
+}
+
+std::uint64_t least_bytes(const llvm::Value* object) {
+  if (const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object)) {
+    return array->getDataLayout().getTypeAllocSize(array->getValueType());
+  }
+  return llvm::cast<llvm::Argument>(object)->getDereferenceableBytes();
+}
+
+AccessGroups::AccessGroups(llvm::Function& thread, const ShapeAnalysis& analysis,
+                           const Ranges& ranges) {
+  for (llvm::BasicBlock& block : thread) group_accesses(block, analysis);
+  for (AccessGroup& group : groups_) group.is_within = is_surely_within(group, ranges);
+  for (llvm::BasicBlock& block : thread) open_windows(block, analysis);
+}
+
+void AccessGroups::group_accesses(llvm::BasicBlock& block, const ShapeAnalysis& analysis) {
+  llvm::SmallVector<AccessGroup*> open;
+  for (Instruction& instruction : block) {
+    if (!instruction.mayReadOrWriteMemory()) continue;
+    AccessGroup* own = nullptr;
+    if (ir::address_operand(instruction)) {
+      const Address address = address_to_widen(instruction, analysis);
+      const bool groupable = is_groupable(instruction, address, analysis);
+      for (AccessGroup* group : open) {
+        if (groupable && belongs_to(*group, instruction, address)) own = group;
       }
-      llvm::erase_if(open, [&](const AccessGroup* group) {
-        return group != own && !can_pass(*group, instruction);
-      });
+      if (!own) {
+        own = &groups_.emplace_back(AccessGroup{{address.root, address.offset}, {}, {}});
+        if (groupable) open.push_back(own);
+      }
+      own->members.push_back(&instruction);
+      own->fields.push_back(address.constant);
+      by_member_[&instruction] = own;
+    }
+    llvm::erase_if(open, [&](const AccessGroup* group) {
+      return group != own && !can_pass(*group, instruction);
+    });
+  }
+}
+
+void AccessGroups::open_windows(llvm::BasicBlock& block, const ShapeAnalysis& analysis) {
+  const std::size_t first_window = windows_.size();
+  llvm::SmallVector<ReadWindow*> open;
+  for (Instruction& instruction : block) {
+    if (!instruction.mayReadOrWriteMemory()) continue;
+    llvm::erase_if(open,
+                   [&](ReadWindow* window) { return !can_pass(*window->first, instruction); });
+    AccessGroup* group = by_member_.lookup(&instruction);
+    if (!group || group->place() != &instruction || !can_share_guard(*group, analysis)) continue;
+    const auto [start, end] = extent_of(*group);
+    const auto* near = llvm::find_if(open, [&](const ReadWindow* window) {
+      const Address& address = window->first->address;
+      return address.root == group->address.root && address.offset == group->address.offset &&
+             std::max(end, window->end) - std::min(start, window->start) <= max_window_bytes;
+    });
+    if (near == open.end()) {
+      if (windows_.size() - first_window == max_windows) continue;
+      near = &open.emplace_back(&windows_.emplace_back(ReadWindow{group, start, end}));
+    } else {
+      by_member_[(*near)->first->place()]->window = group->window = *near;
+    }
+    (*near)->start = std::min((*near)->start, start);
+    (*near)->end = std::max((*near)->end, end);
+  }
+  std::int64_t slot = 0;
+  for (ReadWindow& window : llvm::drop_begin(windows_, first_window)) {
+    if (!window.first->window) continue;
+    const Shape shape = offset_shape(*window.first, analysis);
+    window.slot = slot;
+    for (unsigned segment = 0; segment < shape.leaders(); ++segment) {
+      const auto [least, greatest] = shape.extremes(segment);
+      slot +=
+          static_cast<std::int64_t>(llvm::alignTo(greatest - least + window.end - window.start, 8));
     }
   }
 }

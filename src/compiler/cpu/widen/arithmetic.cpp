@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/cpu/prepare/far_indices.hpp"
+#include "compiler/cpu/widen/mask_tests.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -42,7 +43,17 @@ Value* divide_as_doubles(Lanes& lanes, const Instruction& division, Value* a, Va
   const auto convert = [&](Value* value) {
     return is_signed ? builder.CreateSIToFP(value, real) : builder.CreateUIToFP(value, real);
   };
-  Value* exact = builder.CreateFDiv(convert(a), convert(b));
+  Value* exact = nullptr;
+  if (Value* divisor = llvm::getSplatValue(b)) {
+    // A reciprocal that is a little too large keeps whole quotients whole, and reaches no other.
+    llvm::Type* scalar = real->getScalarType();
+    Value* reciprocal = builder.CreateFDiv(
+        llvm::ConstantFP::get(scalar, is_narrow ? 1 + 0x1p-20 : 1 + 0x1p-48),
+        is_signed ? builder.CreateSIToFP(divisor, scalar) : builder.CreateUIToFP(divisor, scalar));
+    exact = builder.CreateFMul(convert(a), builder.CreateVectorSplat(lanes.width, reciprocal));
+  } else {
+    exact = builder.CreateFDiv(convert(a), convert(b));
+  }
   Value* quotient = builder.CreateFreeze(is_signed ? builder.CreateFPToSI(exact, a->getType())
                                                    : builder.CreateFPToUI(exact, a->getType()));
   if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv) {
@@ -147,15 +158,8 @@ Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
     return builder.CreateIntCast(lanes.scalar(value), builder.getInt64Ty(), test.isSigned());
   };
   Value* room = builder.CreateSub(extend(bound), extend(index));
-  const auto first_lanes = [&](Value* count) {
-    count = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, count, builder.getInt64(0));
-    count =
-        builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, count, builder.getInt64(lanes.width));
-    return builder.CreateTrunc(builder.CreateNot(builder.CreateShl(builder.getInt64(-1), count)),
-                               builder.getInt32Ty());
-  };
-  Value* less = first_lanes(room);
-  Value* at_most = first_lanes(builder.CreateAdd(room, builder.getInt64(1)));
+  Value* less = first_lanes(builder, room);
+  Value* at_most = first_lanes(builder, builder.CreateAdd(room, builder.getInt64(1)));
   const auto inverse = [&](Value* bits) { return builder.CreateXor(bits, lanes.full_mask()); };
   if (llvm::ICmpInst::isLT(predicate)) return less;
   if (llvm::ICmpInst::isLE(predicate)) return at_most;
@@ -169,11 +173,13 @@ Wide widen_far_test(Lanes& lanes, Instruction& test) {
   Value* offset = test.getOperand(0);
   Value* index = test.getOperand(1);
   const Shape shape = lanes.shape(&test);
+  const bool is_needed = !lanes.ranges.is_near(test);
   if (shape.is_varying()) {
-    return {.vector =
-                expand_far_test(lanes.builder, test, lanes.vector(offset), lanes.vector(index))};
+    Value* offsets = lanes.vector(offset);
+    if (!is_needed) return {.vector = offsets};
+    return {.vector = expand_far_test(lanes.builder, test, offsets, lanes.vector(index))};
   }
-  bool leader_decides = !lanes.shape(index).is_varying();
+  bool leader_decides = is_needed && !lanes.shape(index).is_varying();
   for (unsigned lane = 0; lane < lanes.width; ++lane) {
     leader_decides &= std::abs(shape.from_leader(lane)) < max_displacement;
   }

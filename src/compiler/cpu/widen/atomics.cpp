@@ -171,7 +171,13 @@ class AtomicWidener {
   // Updates of one address wait for each other, so sorted or skewed indices are merged first.
   // Three lanes at each end of the warp tell cheaply whether that is likely to pay.
   void update_by_crowds() {
-    Value* offsets = builder_.CreateFreeze(lanes_.vector(address_.offset));
+    // A locked update takes far longer than its guard.
+    const Guards::AllLanes all = lanes_.is_full() && is_plain()
+                                     ? guards_.test_all(atomic_, lanes_.scalar(address_.root),
+                                                        address_.offset, address_.constant)
+                                     : Guards::AllLanes{};
+    Value* offsets =
+        builder_.CreateFreeze(all.are_within ? all.offsets : lanes_.vector(address_.offset));
     const auto agree = [&](unsigned a, unsigned b, unsigned c) {
       Value* first = builder_.CreateExtractElement(offsets, a);
       return builder_.CreateIsNull(
@@ -182,22 +188,34 @@ class AtomicWidener {
     Value* at_start = agree(0, 3, 7);
     Value* is_usual =
         builder_.CreateNot(builder_.CreateOr(at_start, agree(last, last - 3, last - 7)));
-    // A locked update takes far longer than its guard.
-    Value* are_within =
-        lanes_.is_full() && is_plain()
-            ? guards_.contains_all(atomic_, at(offsets), ir::accessed_bytes(atomic_))
-            : nullptr;
-    if (are_within) is_usual = builder_.CreateAnd(is_usual, are_within);
+    const auto update_crowded = [&] {
+      const llvm::SaveAndRestore restore(lanes_.mask);
+      lanes_.mask =
+          update_crowds(builder_.CreateFreeze(lanes_.vector(address_.offset)), lanes_.mask);
+      return lanes_.choose(
+          builder_.CreateIsNull(lanes_.mask), [] { return Values{}; },
+          [&] { return update_lane_by_lane(); }, 1);
+    };
+    if (!all.are_within) {
+      lanes_.choose(is_usual, [&] { return update_lane_by_lane(); }, update_crowded, 2);
+      return;
+    }
+    const auto update_unusual = [&] {
+      Value* first = builder_.CreateExtractElement(offsets, std::uint64_t{0});
+      Value* same = lanes_.to_bits(
+          builder_.CreateICmpEQ(offsets, builder_.CreateVectorSplat(lanes_.width, first)));
+      return lanes_.choose(
+          builder_.CreateAnd(builder_.CreateICmpEQ(same, lanes_.full_mask()), all.are_within),
+          [&] {
+            Value* merged = merged_operand();
+            update({create_address(builder_, at(first)), merged});
+            return Values{};
+          },
+          update_crowded, 1);
+    };
     lanes_.choose(
-        is_usual, [&] { return are_within ? update_unguarded(offsets) : update_lane_by_lane(); },
-        [&] {
-          const llvm::SaveAndRestore restore(lanes_.mask);
-          lanes_.mask = update_crowds(offsets, lanes_.mask);
-          return lanes_.choose(
-              builder_.CreateIsNull(lanes_.mask), [] { return Values{}; },
-              [&] { return update_lane_by_lane(); }, 1);
-        },
-        2);
+        builder_.CreateAnd(is_usual, all.are_within), [&] { return update_unguarded(offsets); },
+        update_unusual, 2);
   }
 
   Values update_unguarded(Value* offsets) {

@@ -3,8 +3,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/KnownBits.h>
 
+#include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/cpu/thread_function.hpp"
 #include "compiler/cpu/widen/guard_routines.hpp"
@@ -18,26 +18,31 @@ namespace {
 using llvm::Instruction;
 using llvm::Value;
 
-std::uint64_t least_bytes(const Value* object) {
-  if (const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object)) {
-    return array->getDataLayout().getTypeAllocSize(array->getValueType());
-  }
-  return llvm::cast<llvm::Argument>(object)->getDereferenceableBytes();
-}
-
 bool is_read_only(const Value* object) {
   const auto* array = llvm::dyn_cast<llvm::GlobalVariable>(object);
   return array ? array->isConstant() : llvm::cast<llvm::Argument>(object)->onlyReadsMemory();
 }
 
+void reserve(llvm::AllocaInst& temporary, std::int64_t bytes) {
+  const std::uint64_t words = llvm::divideCeil(bytes, 8);
+  if (words * 8 <= temporary.getDataLayout().getTypeAllocSize(temporary.getAllocatedType())) return;
+  temporary.setAllocatedType(
+      llvm::ArrayType::get(llvm::Type::getInt64Ty(temporary.getContext()), words));
+}
+
 }  // namespace
 
-Guards::Guards(Lanes& lanes, llvm::Function& thread, const Variant& variant)
+Guards::Guards(Lanes& lanes, const AccessGroups& groups, llvm::Function& thread,
+               const Variant& variant, unsigned warp_threads)
     : lanes_(lanes),
       builder_(lanes.builder),
+      groups_(groups),
       thread_(thread),
       variant_(variant),
-      temporary_(lanes.new_variable(builder_.getInt64Ty())) {
+      warp_threads_(warp_threads),
+      temporary_(lanes.new_variable(builder_.getInt64Ty())),
+      window_copies_(lanes.new_variable(builder_.getInt64Ty())) {
+  window_copies_->setAlignment(llvm::Align(16));
   temporary_->setAlignment(llvm::Align(16));
   for (llvm::Argument& buffer : llvm::drop_end(thread.args(), context_size)) {
     if (ir::uses_of(buffer).escapes) escaped_.push_back(&buffer);
@@ -103,22 +108,25 @@ Value* Guards::distance(Value* object, const Address& at) {
   return builder_.CreateAdd(bytes, builder_.getInt64(at.constant));
 }
 
-bool Guards::is_surely_within(Value* object, const Address& at, std::int64_t bytes) {
-  const auto size = static_cast<std::int64_t>(least_bytes(object));
-  if (size == 0 || lanes_.scalar(object) != at.root) return false;
-  if (!at.offset) return at.constant >= 0 && at.constant + bytes <= size;
-  const llvm::KnownBits known = llvm::computeKnownBits(at.offset, thread_.getDataLayout());
-  return known.getSignedMinValue().sge(-at.constant) &&
-         known.getSignedMaxValue().sle(size - at.constant - bytes);
+Value* Guards::contains(Instruction& access, const Address& at, std::int64_t bytes) {
+  return variant_.unguarded ? builder_.getTrue() : test(access, at, bytes);
 }
 
-Value* Guards::contains(Instruction& access, const Address& at, std::int64_t bytes) {
-  if (variant_.unguarded || at.root == lanes_.scalar(context(thread_, Context::sizes))) {
-    return builder_.getTrue();
-  }
+Value* Guards::contains_span(Instruction& access, const Address& at, std::int64_t bytes) {
+  return lanes_.is_full() ? contains(access, at, bytes) : test(access, at, bytes);
+}
+
+bool Guards::needs_no_test(Instruction& access) const {
+  const AccessGroup& group = groups_.group_of(access);
+  return group.address.root == context(thread_, Context::sizes) ||
+         (group.is_within &&
+          (llvm::isa<llvm::LoadInst>(access) || !is_read_only(group.address.root)));
+}
+
+Value* Guards::test(Instruction& access, const Address& at, std::int64_t bytes) {
+  if (needs_no_test(access)) return builder_.getTrue();
   Value* in_any = builder_.getFalse();
   for (Value* object : objects_of(access)) {
-    if (is_surely_within(object, at, bytes)) return builder_.getTrue();
     const Extent extent = extent_of(object);
     Value* position = builder_.CreateAdd(distance(object, at), extent.before);
     in_any = builder_.CreateOr(is_within(position, bytes, extent.total), in_any);
@@ -131,30 +139,47 @@ Value* Guards::contains(Instruction& access, const Address& at, std::int64_t byt
 }
 
 // Sums wrap in 32 bits, but none that wraps comes out below `large_buffer_bytes`.
-Value* Guards::contains_all(Instruction& access, const Address& at, std::int64_t bytes) {
-  if (variant_.unguarded) return builder_.getTrue();
+Guards::AllLanes Guards::test_all(Instruction& access, Value* root, Value* offset,
+                                  std::int64_t constant) {
+  if (variant_.unguarded || needs_no_test(access))
+    return {lanes_.vector(offset), builder_.getTrue()};
   const auto objects = objects_of(access);
   if (has_stored_address(access) || variant_.large_buffers || variant_.reversed_views ||
-      objects.size() != 1 || lanes_.scalar(objects.front()) != at.root) {
-    return nullptr;
+      objects.size() != 1 || lanes_.scalar(objects.front()) != root) {
+    return {};
   }
-  Value* starts = builder_.CreateBinaryIntrinsic(
-      llvm::Intrinsic::usub_sat, extent_of(objects.front()).total, builder_.getInt64(bytes - 1));
-  llvm::Type* type = at.offset->getType();
-  Value* positions = builder_.CreateAdd(at.offset, llvm::ConstantInt::getSigned(type, at.constant));
-  Value* is_outside = builder_.CreateICmpUGE(
-      positions, builder_.CreateVectorSplat(lanes_.width,
-                                            builder_.CreateTrunc(starts, type->getScalarType())));
-  return builder_.CreateIsNull(lanes_.to_bits(builder_.CreateFreeze(is_outside)));
+  const auto are_below = [&](Value* numbers, Value* limit) {
+    Value* is_below = builder_.CreateICmpULT(builder_.CreateFreeze(numbers),
+                                             builder_.CreateVectorSplat(lanes_.width, limit));
+    return builder_.CreateICmpEQ(lanes_.to_bits(is_below), lanes_.full_mask());
+  };
+  Value* are_near = builder_.getTrue();
+  if (is_far_test(*offset) && lanes_.shape(offset).is_varying()) {
+    auto& far_test = *llvm::cast<Instruction>(offset);
+    offset = far_test.getOperand(0);
+    if (!lanes_.ranges.is_near(far_test)) {
+      are_near = are_below(lanes_.vector(far_test.getOperand(1)), far_test.getOperand(2));
+    }
+  }
+  Value* offsets = lanes_.vector(offset);
+  Value* starts =
+      builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent_of(objects.front()).total,
+                                     builder_.getInt64(ir::accessed_bytes(access) - 1));
+  Value* positions =
+      builder_.CreateAdd(offsets, llvm::ConstantInt::getSigned(offsets->getType(), constant));
+  return {offsets,
+          builder_.CreateAnd(are_below(positions, builder_.CreateTrunc(starts, offset->getType())),
+                             are_near)};
 }
 
-Value* Guards::redirect(Value* is_valid, const Address& at, std::int64_t slot,
+Value* Guards::redirect(Value* is_valid, const Address& at, const Room& room,
                         llvm::function_ref<void(Value*)> prepare_temporary) {
   Value* pointer = builder_.CreateAddrSpaceCast(create_address(builder_, at), builder_.getPtrTy());
   return lanes_.choose(
       is_valid, [&]() -> Values { return {pointer}; },
       [&]() -> Values {
-        Value* temporary = builder_.CreatePtrAdd(temporary_, builder_.getInt64(slot));
+        reserve(*room.temporary, room.slot + room.bytes);
+        Value* temporary = builder_.CreatePtrAdd(room.temporary, builder_.getInt64(room.slot));
         prepare_temporary(temporary);
         return {temporary};
       },
@@ -186,22 +211,61 @@ void Guards::copy_readable(Instruction& access, const Address& at, std::int64_t 
       });
 }
 
-Value* Guards::readable(Instruction& access, const Address& at, std::int64_t bytes,
-                        std::int64_t slot) {
-  return redirect(contains(access, at, bytes), at, slot, [&](Value* copy) {
-    reserve(slot + bytes);
-    copy_readable(access, at, bytes, copy);
-  });
+Value* Guards::read_or_copy(Value* is_valid, Instruction& access, const Address& at,
+                            const Room& room) {
+  return redirect(is_valid, at, room,
+                  [&](Value* copy) { copy_readable(access, at, room.bytes, copy); });
+}
+
+Value* Guards::read(Instruction& load, const Address& at,
+                    llvm::function_ref<Value*(Value*)> load_from) {
+  const std::int64_t bytes = ir::accessed_bytes(load);
+  return lanes_.choose(
+      contains(load, at, bytes),
+      [&]() -> Values { return {load_from(create_address(builder_, at))}; },
+      [&]() -> Values {
+        return {load_from(read_or_copy(builder_.getFalse(), load, at, {temporary_, 0, bytes}))};
+      },
+      Lanes::nearly_always)[0];
+}
+
+Value* Guards::readable(Instruction& access, const Address& at, std::int64_t bytes) {
+  return read_or_copy(contains(access, at, bytes), access, at, {temporary_, 0, bytes});
+}
+
+Value* Guards::readable_span(Instruction& access, const Address& at, std::int64_t bytes,
+                             std::int64_t slot) {
+  return read_or_copy(contains_span(access, at, bytes), access, at, {temporary_, slot, bytes});
+}
+
+Values Guards::window_bases(const AccessGroup& group, Value* root, Value* offset) {
+  const ReadWindow& window = *group.window;
+  Values& bases = window_bases_[&window];
+  if (window.first != &group) return bases;
+  bases.clear();
+  std::int64_t slot = window.slot;
+  for (const auto& [segment, leader] : llvm::enumerate(lanes_.leaders(offset))) {
+    const auto [least, greatest] = lanes_.shape(offset).extremes(segment);
+    const Address at{root, leader, least + window.start};
+    const std::int64_t bytes = greatest + window.end - at.constant;
+    Instruction& load = *group.place();
+    Value* is_valid = lanes_.shape(offset).is_uniform() ? contains(load, at, bytes)
+                                                        : contains_span(load, at, bytes);
+    Value* start = read_or_copy(is_valid, load, at, {window_copies_, slot, bytes});
+    bases.push_back(create_address(builder_, {.root = start, .constant = -at.constant}));
+    slot += static_cast<std::int64_t>(llvm::alignTo(bytes, 8));
+  }
+  return bases;
 }
 
 Value* Guards::updatable(Instruction& load, Instruction& store, const Address& at) {
   const std::int64_t bytes = ir::accessed_bytes(store);
   if (has_stored_address(load)) return readable(load, at, bytes);
-  return updated_[&store] = redirect(contains(store, at, bytes), at, 0, [&](Value* copy) {
-           reserve(bytes);
-           copy_readable(load, at, bytes, copy);
-           report(store, at, lanes_.first_active_lane());
-         });
+  return updated_[&store] =
+             redirect(contains(store, at, bytes), at, {temporary_, 0, bytes}, [&](Value* copy) {
+               copy_readable(load, at, bytes, copy);
+               report(store, at, lanes_.first_active_lane());
+             });
 }
 
 Value* Guards::writable(Instruction& access, const Address& at, Value* lane) {
@@ -210,18 +274,10 @@ Value* Guards::writable(Instruction& access, const Address& at, Value* lane) {
     return guarded;
   }
   const std::int64_t bytes = ir::accessed_bytes(access);
-  return redirect(contains(access, at, bytes), at, 0, [&](Value* temporary) {
-    reserve(bytes);
+  return redirect(contains(access, at, bytes), at, {temporary_, 0, bytes}, [&](Value* temporary) {
     builder_.CreateStore(llvm::Constant::getNullValue(ir::accessed_type(access)), temporary);
     report(access, at, lane);
   });
-}
-
-void Guards::reserve(std::int64_t bytes) {
-  const std::uint64_t words = llvm::divideCeil(bytes, 8);
-  if (words * 8 > thread_.getDataLayout().getTypeAllocSize(temporary_->getAllocatedType())) {
-    temporary_->setAllocatedType(llvm::ArrayType::get(builder_.getInt64Ty(), words));
-  }
 }
 
 void Guards::report(Instruction& access, const Address& at, Value* lane) {
@@ -244,7 +300,7 @@ void Guards::report(Instruction& access, const Address& at, Value* lane) {
     }
   }
   const auto given = [&](Context which) { return lanes_.scalar(context(thread_, which)); };
-  Value* first = builder_.CreateMul(given(Context::warp), builder_.getInt32(lanes_.width));
+  Value* first = builder_.CreateMul(given(Context::warp), builder_.getInt32(warp_threads_));
   // MLX's own layer norm writes before its private array, harmlessly on Apple's GPUs.
   const bool is_private = objects.size() == 1 && is_private_array(objects.front());
   lanes_.choose(

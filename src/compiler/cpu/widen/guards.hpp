@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/widen/access_groups.hpp"
 #include "compiler/cpu/widen/lanes.hpp"
 #include "core/cpu_abi.hpp"
 
@@ -20,16 +20,36 @@ class Guards {
   /// The most bytes that the pointers from `readable` may cover at once.
   static constexpr std::int64_t max_span = 16 << 10;
 
-  Guards(Lanes& lanes, llvm::Function& thread, const Variant& variant);
+  Guards(Lanes& lanes, const AccessGroups& groups, llvm::Function& thread, const Variant& variant,
+         unsigned warp_threads);
 
   llvm::Value* contains(llvm::Instruction& access, const Address& at, std::int64_t bytes);
 
-  /// The same for all lanes at once, where `at.offset` is a vector. Null if there is no cheap test.
-  llvm::Value* contains_all(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+  struct AllLanes {
+    llvm::Value* offsets = nullptr;     ///< Right if they are all within.
+    llvm::Value* are_within = nullptr;  ///< Null if there is no cheap test.
+  };
 
-  /// `at`, or else a copy that has zeros for what is out of range, `slot` bytes into a temporary.
-  llvm::Value* readable(llvm::Instruction& access, const Address& at, std::int64_t bytes,
-                        std::int64_t slot = 0);
+  /// The same for all lanes at once. `offset` is the thread's.
+  AllLanes test_all(llvm::Instruction& access, llvm::Value* root, llvm::Value* offset,
+                    std::int64_t constant);
+
+  /// `contains`, for a vector move. What it reads for inactive lanes is guarded in any variant.
+  llvm::Value* contains_span(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+
+  /// `at`, or else a copy that has zeros for what is out of range.
+  llvm::Value* readable(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+
+  /// Loads from there. An address that is not chosen stays a part of the instruction.
+  llvm::Value* read(llvm::Instruction& load, const Address& at,
+                    llvm::function_ref<llvm::Value*(llvm::Value*)> load_from);
+
+  /// `readable`, for a vector move. The copy is `slot` bytes into a temporary.
+  llvm::Value* readable_span(llvm::Instruction& access, const Address& at, std::int64_t bytes,
+                             std::int64_t slot);
+
+  /// For a group that has a window: what stands for each segment's root and offset.
+  Values window_bases(const AccessGroup& group, llvm::Value* root, llvm::Value* offset);
 
   /// `at`, or else a temporary that holds zeros.
   llvm::Value* writable(llvm::Instruction& access, const Address& at, llvm::Value* lane);
@@ -46,26 +66,39 @@ class Guards {
     llvm::Value* total;
   };
 
+  /// A part of a temporary, which grows to hold it.
+  struct Room {
+    llvm::AllocaInst* temporary;
+    std::int64_t slot;
+    std::int64_t bytes;
+  };
+
+  llvm::Value* read_or_copy(llvm::Value* is_valid, llvm::Instruction& access, const Address& at,
+                            const Room& room);
   llvm::SmallVector<llvm::Value*, 2> objects_of(llvm::Instruction& access) const;
   bool has_stored_address(llvm::Instruction& access) const;
   llvm::Value* whole_address(const Address& at);
   llvm::Value* is_within(llvm::Value* position, std::int64_t bytes, llvm::Value* total);
   Extent extent_of(llvm::Value* object);
   llvm::Value* distance(llvm::Value* object, const Address& at);
-  bool is_surely_within(llvm::Value* object, const Address& at, std::int64_t bytes);
-  llvm::Value* redirect(llvm::Value* is_valid, const Address& at, std::int64_t slot,
+  bool needs_no_test(llvm::Instruction& access) const;
+  llvm::Value* test(llvm::Instruction& access, const Address& at, std::int64_t bytes);
+  llvm::Value* redirect(llvm::Value* is_valid, const Address& at, const Room& room,
                         llvm::function_ref<void(llvm::Value*)> prepare_temporary);
   void copy_readable(llvm::Instruction& access, const Address& at, std::int64_t bytes,
                      llvm::Value* copy);
-  void reserve(std::int64_t bytes);
   void report(llvm::Instruction& access, const Address& at, llvm::Value* lane);
 
   Lanes& lanes_;
   llvm::IRBuilder<>& builder_;
+  const AccessGroups& groups_;
   llvm::Function& thread_;
   const Variant& variant_;
+  unsigned warp_threads_;
   llvm::SmallVector<llvm::Value*> escaped_;
   llvm::AllocaInst* temporary_;
+  llvm::AllocaInst* window_copies_;
+  llvm::DenseMap<const ReadWindow*, Values> window_bases_;
   llvm::DenseMap<llvm::Instruction*, llvm::Value*> updated_;  ///< Pointers that await their store.
   std::vector<FaultSite> sites_;
 };

@@ -26,8 +26,10 @@ Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> vectors)
   return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(builder, vectors);
 }
 
-Lanes::Lanes(const ShapeAnalysis& analysis, const VectorUnit& unit, llvm::Function& warp)
+Lanes::Lanes(const ShapeAnalysis& analysis, const Ranges& ranges, const VectorUnit& unit,
+             llvm::Function& warp)
     : analysis(analysis),
+      ranges(ranges),
       unit(unit),
       width(analysis.width()),
       builder(llvm::BasicBlock::Create(warp.getContext(), "entry", &warp)),
@@ -65,11 +67,16 @@ Values Lanes::leaders(Value* value) {
 
 Value* Lanes::vector(Value* value) {
   const Shape known = shape(value);
-  if (known.is_varying()) {
-    const Wide& wide = values_.at(value);
-    return wide.vector ? wide.vector : to_conditions(wide.bits, builder.getInt32Ty());
+  if (!known.is_varying()) return spread(leaders(value), known);
+  // A vector of conditions is packed to leave its block, which costs more than comparing again.
+  auto* test = llvm::dyn_cast<llvm::ICmpInst>(value);
+  if (test && !shape(test->getOperand(0)).is_varying() &&
+      !shape(test->getOperand(1)).is_varying()) {
+    Value* left = vector(test->getOperand(0));
+    return builder.CreateICmp(test->getPredicate(), left, vector(test->getOperand(1)));
   }
-  return spread(leaders(value), known);
+  const Wide& wide = values_.at(value);
+  return wide.vector ? wide.vector : to_conditions(wide.bits, builder.getInt32Ty());
 }
 
 Value* Lanes::spread(llvm::ArrayRef<Value*> leaders, const Shape& shape) {
@@ -94,7 +101,7 @@ Value* Lanes::bits(Value* condition) {
   const Shape known = shape(condition);
   if (known.is_varying()) {
     const Wide& wide = values_.at(condition);
-    return wide.bits ? wide.bits : to_bits(wide.vector);
+    return wide.bits ? wide.bits : to_bits(vector(condition));
   }
   Value* result = nullptr;
   for (unsigned first = 0; first < width; first += known.segment) {
@@ -213,6 +220,7 @@ Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body, unsign
     return body(scalars);
   };
   // Neighbours' results are stored as one vector, which a load of the whole need not wait for.
+  // LLVM would split a store that is not volatile.
   const auto run_lanes = [&](Value* first, unsigned count) {
     Values rows;
     for (unsigned step = 0; step < count; ++step) {
@@ -230,7 +238,7 @@ Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body, unsign
     for (const auto& [index, row] : llvm::enumerate(rows)) {
       llvm::Type* stored = row->getType()->getScalarType();
       builder.CreateAlignedStore(row, builder.CreateGEP(stored, result_memory(index), first),
-                                 llvm::Align(1));
+                                 llvm::Align(1), /*isVolatile=*/true);
     }
   };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include "compiler/cpu/analysis/ranges.hpp"
 #include "compiler/cpu/analysis/shape_analysis.hpp"
 #include "compiler/cpu/target.hpp"
 
@@ -24,13 +25,16 @@ struct Wide {
 // vector register. Code runs only while its mask has a lane, so uniform work needs no guard.
 class Lanes {
  public:
-  Lanes(const ShapeAnalysis& analysis, const VectorUnit& unit, llvm::Function& warp);
+  Lanes(const ShapeAnalysis& analysis, const Ranges& ranges, const VectorUnit& unit,
+        llvm::Function& warp);
 
   const ShapeAnalysis& analysis;
+  const Ranges& ranges;
   const VectorUnit& unit;
   const unsigned width;
   llvm::IRBuilder<> builder;
   llvm::Value* mask;
+  bool may_be_full = true;  ///< Whether code for a full mask is worth having here.
 
   Shape shape(const llvm::Value* value) const { return analysis.shape(value); }
   llvm::FixedVectorType* vector_type(llvm::Type* element) const;

@@ -5,7 +5,9 @@
 
 #include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
+#include "compiler/cpu/widen/butterfly.hpp"
 #include "compiler/cpu/widen/expectation.hpp"
+#include "compiler/cpu/widen/fetch_ahead.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -14,18 +16,18 @@ namespace {
 
 using llvm::Value;
 
-// As in `y[k] += x`: the next thing to change memory, if it writes what `load` has read.
-llvm::Instruction* store_that_updates(llvm::Instruction& load) {
-  constexpr int max_distance = 16;
-  llvm::Instruction* next = load.getNextNode();
-  for (int distance = 0; next && distance < max_distance; ++distance, next = next->getNextNode()) {
-    if (!next->mayHaveSideEffects()) continue;
-    const bool updates = llvm::isa<llvm::StoreInst>(next) &&
-                         next->getOperand(1) == load.getOperand(0) &&
-                         ir::accessed_bytes(*next) == ir::accessed_bytes(load);
-    return updates ? next : nullptr;
+// More would be too much code for what it saves over a loop.
+constexpr std::size_t max_sparse_fields = 4;
+
+// They are moved as integers.
+bool holds_halves(const llvm::Instruction& access) {
+  if (llvm::isa<llvm::StoreInst>(access)) {
+    const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(access.getOperand(0));
+    return cast && cast->getSrcTy()->isHalfTy();
   }
-  return nullptr;
+  return llvm::any_of(access.users(), [](const llvm::User* user) {
+    return llvm::isa<llvm::BitCastInst>(user) && user->getType()->isHalfTy();
+  });
 }
 
 class AccessWidener {
@@ -41,7 +43,7 @@ class AccessWidener {
                                                            : nullptr),
         offset_(group.address.offset ? group.address.offset : builder_.getInt32(0)),
         pattern_{lanes.analysis.likely_shape(offset_), group.fields, ir::accessed_type(first_),
-                 element_bytes(first_)} {}
+                 element_bytes(first_), holds_halves(first_)} {}
 
   void widen() {
     if (root_ && lanes_.shape(offset_).is_uniform()) {
@@ -63,11 +65,7 @@ class AccessWidener {
   void widen_uniform() {
     const Address at{root_, lanes_.scalar(offset_), group_.fields.front()};
     if (is_load_) {
-      llvm::Instruction* store = store_that_updates(first_);
-      llvm::Instruction* loaded =
-          insert_copy(builder_, first_,
-                      {store ? guards_.updatable(first_, *store, at)
-                             : guards_.readable(first_, at, ir::accessed_bytes(first_))});
+      Value* loaded = load_uniform(at);
       lanes_.define(&first_,
                     lanes_.shape(&first_).is_uniform()
                         ? Wide{.leaders = {loaded}}
@@ -83,10 +81,36 @@ class AccessWidener {
     insert_copy(builder_, first_, {value, guards_.writable(first_, at, lane)});
   }
 
+  Value* load_uniform(const Address& at) {
+    const auto load_at = [&](Value* pointer) { return insert_copy(builder_, first_, {pointer}); };
+    if (group_.window) {
+      Value* base = guards_.window_bases(group_, root_, offset_).front();
+      return load_at(create_address(builder_, {.root = base, .constant = at.constant}));
+    }
+    llvm::Instruction* store = store_that_updates(first_);
+    return store ? load_at(guards_.updatable(first_, *store, at))
+                 : guards_.read(first_, at, load_at);
+  }
+
+  Values load_from(llvm::ArrayRef<Value*> bases) {
+    fetch_ahead(lanes_, group_, pattern_, bases);
+    return load_pattern(lanes_, pattern_, bases);
+  }
+
+  // One move for each lane, but at constant distances, and so with one guard.
+  bool is_sparse() const {
+    return lanes_.is_full() && !lanes_.shape(offset_).is_varying() && is_regular(pattern_) &&
+           group_.fields.size() <= max_sparse_fields;
+  }
+
   bool has_pattern() const {
     if (!root_ || first_.isAtomic()) return false;
-    if (!is_load_) return is_worth_storing(pattern_);
-    if (!is_worth_loading(pattern_, lanes_.unit)) return false;
+    if (is_load_) return is_worth_loading(pattern_, lanes_.unit) || is_sparse();
+    return (is_worth_storing(pattern_) || is_sparse()) &&
+           (lanes_.may_be_full || lanes_.is_full() || can_blend() || can_mask());
+  }
+
+  bool can_be_copied() const {
     std::int64_t bytes = 0;
     for (unsigned segment = 0; segment < pattern_.shape.leaders(); ++segment) {
       bytes += pattern_.span(segment).bytes;
@@ -96,21 +120,57 @@ class AccessWidener {
 
   // Returns the loaded vectors, if any.
   Values move() {
-    if (!has_pattern()) return gather_or_scatter(lanes_.vector(offset_));
+    if (group_.window) {
+      const Values bases = guards_.window_bases(group_, root_, offset_);
+      if (has_pattern()) return load_from(bases);
+    }
+    if (is_butterfly()) return move_butterfly();
+    if (!has_pattern()) return gather_or_scatter();
     const Expectation expected = expect_likely_shape(lanes_, offset_);
     const auto otherwise = [&] {
       return move_lane_by_lane(vector_when_unexpected(lanes_, offset_));
     };
-    if (is_load_) {
+    if (is_load_ && can_be_copied()) {
       return lanes_.choose(expected.holds, [&] { return load(expected.leaders); }, otherwise);
     }
     Value* is_plain = expected.holds;
     for (const auto& [segment, leader] : llvm::enumerate(expected.leaders)) {
       const Span span = pattern_.span(segment);
-      is_plain = both(is_plain, guards_.contains(first_, {root_, leader, span.start}, span.bytes));
+      is_plain =
+          both(is_plain, guards_.contains_span(first_, {root_, leader, span.start}, span.bytes));
     }
-    if (!can_blend() && !can_mask()) is_plain = both(is_plain, is_full());
-    return lanes_.choose(is_plain, [&] { return store(expected.leaders); }, otherwise);
+    if (!is_load_ && !can_blend() && !can_mask()) is_plain = both(is_plain, is_full());
+    return lanes_.choose(
+        is_plain,
+        [&] {
+          Values bases;
+          for (Value* leader : expected.leaders)
+            bases.push_back(builder_.CreatePtrAdd(root_, leader));
+          return is_load_ ? load_pattern(lanes_, pattern_, bases) : store(bases);
+        },
+        otherwise);
+  }
+
+  bool is_butterfly() const {
+    return root_ && !first_.isAtomic() && group_.fields.size() == 1 &&
+           pattern_.element_bytes >= 4 && !pattern_.element->isPointerTy() &&
+           is_butterfly_offset(lanes_.analysis, offset_, pattern_.element_bytes);
+  }
+
+  Values move_butterfly() {
+    const auto [offset, flipped] = butterfly_of(lanes_, offset_);
+    const Address at{root_, offset, group_.fields.front()};
+    Value* is_plain = guards_.contains_span(first_, at, pattern_.element_bytes * lanes_.width);
+    if (!is_load_ && !is_workers_own(group_.address.root)) is_plain = both(is_plain, is_full());
+    return lanes_.choose(
+        is_plain,
+        [&]() -> Values {
+          Value* start = create_address(builder_, at);
+          if (is_load_) return {load_butterfly(lanes_, pattern_.element, start, flipped)};
+          store_butterfly(lanes_, stored_.front(), start, flipped);
+          return {};
+        },
+        [&] { return move_lane_by_lane(lanes_.vector(offset_)); });
   }
 
   Value* both(Value* a, Value* b) {
@@ -135,16 +195,15 @@ class AccessWidener {
     std::int64_t slot = 0;
     for (const auto& [segment, leader] : llvm::enumerate(leaders)) {
       const Span span = pattern_.span(segment);
-      Value* start = guards_.readable(first_, {root_, leader, span.start}, span.bytes, slot);
+      Value* start = guards_.readable_span(first_, {root_, leader, span.start}, span.bytes, slot);
       bases.push_back(create_address(builder_, {.root = start, .constant = -span.start}));
       slot += static_cast<std::int64_t>(llvm::alignTo(span.bytes, 8));
     }
-    return load_pattern(lanes_, pattern_, bases);
+    return load_from(bases);
   }
 
-  Values store(llvm::ArrayRef<Value*> leaders) {
-    Values bases;
-    for (Value* leader : leaders) bases.push_back(builder_.CreatePtrAdd(root_, leader));
+  Values store(llvm::ArrayRef<Value*> bases) {
+    fetch_ahead(lanes_, group_, pattern_, bases);
     if (can_blend() && !lanes_.is_full()) {
       Value* old = load_pattern(lanes_, pattern_, bases).front();
       // LLVM would otherwise turn this back into a masked store.
@@ -176,14 +235,13 @@ class AccessWidener {
   }
 
   // One test of a whole warp's addresses leaves a loop with no branches.
-  Values gather_or_scatter(Value* offsets) {
+  Values gather_or_scatter() {
     note_lane_by_lane(first_);
     const std::int64_t field = group_.fields.front();
-    Value* are_within =
-        root_ && lanes_.is_full() && group_.fields.size() == 1
-            ? guards_.contains_all(first_, {root_, offsets, field}, ir::accessed_bytes(first_))
-            : nullptr;
-    if (!are_within) return move_lane_by_lane(offsets);
+    const auto [offsets, are_within] = root_ && lanes_.is_full() && group_.fields.size() == 1
+                                           ? guards_.test_all(first_, root_, offset_, field)
+                                           : Guards::AllLanes{};
+    if (!are_within) return move_lane_by_lane(lanes_.vector(offset_));
     const auto move_one = [&](llvm::ArrayRef<Value*> lane) {
       Values operands(lane);
       operands.back() = create_address(builder_, {root_, lane.back(), field});
@@ -196,7 +254,7 @@ class AccessWidener {
         are_within, [&] { return lanes_.for_each_lane(inputs, move_one, Lanes::many_copies); },
         [&] {
           const llvm::SaveAndRestore restore(lanes_.mask, lanes_.opaque_mask());
-          return move_lane_by_lane(offsets);
+          return move_lane_by_lane(lanes_.vector(offset_));
         },
         Lanes::nearly_always);
   }

@@ -10,18 +10,6 @@ namespace {
 
 using llvm::Value;
 
-bool is_regular(const Pattern& pattern) {
-  const auto fits = [&](std::int64_t bytes) {
-    return bytes % pattern.element_bytes == 0 && -max_displacement < bytes &&
-           bytes < max_displacement;
-  };
-  if (pattern.shape.is_varying() || pattern.element_bytes == 0) return false;
-  for (unsigned lane = 0; lane < pattern.shape.width; ++lane) {
-    if (!fits(pattern.shape.from_leader(lane))) return false;
-  }
-  return llvm::all_of(pattern.fields, fits);
-}
-
 // In elements from the base of the lane's segment.
 std::int64_t position(const Pattern& pattern, unsigned lane, std::size_t field) {
   return (pattern.shape.from_leader(lane) + pattern.fields[field]) / pattern.element_bytes;
@@ -94,12 +82,41 @@ Value* at(llvm::IRBuilderBase& builder, const Pattern& pattern, Value* base, std
   return create_address(builder, {.root = base, .constant = index * pattern.element_bytes});
 }
 
+Values load_one_by_one(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  Values vectors;
+  for (const std::int64_t field : pattern.fields) {
+    Value* vector = llvm::PoisonValue::get(lanes.vector_type(pattern.element));
+    for (unsigned lane = 0; lane < lanes.width; ++lane) {
+      Value* address =
+          create_address(builder, {.root = bases[lane / pattern.shape.segment],
+                                   .constant = pattern.shape.from_leader(lane) + field});
+      vector = builder.CreateInsertElement(
+          vector, builder.CreateAlignedLoad(pattern.element, address, llvm::Align(1)), lane);
+    }
+    vectors.push_back(vector);
+  }
+  return vectors;
+}
+
 }  // namespace
 
 Span Pattern::span(unsigned segment) const {
   const auto positions = accessed(*this, segment * shape.segment, shape.segment);
   const std::int64_t first = positions.begin()->first;
   return {first * element_bytes, (positions.rbegin()->first + 1 - first) * element_bytes};
+}
+
+bool is_regular(const Pattern& pattern) {
+  const auto fits = [&](std::int64_t bytes) {
+    return bytes % pattern.element_bytes == 0 && -max_displacement < bytes &&
+           bytes < max_displacement;
+  };
+  if (pattern.shape.is_varying() || pattern.element_bytes == 0) return false;
+  for (unsigned lane = 0; lane < pattern.shape.width; ++lane) {
+    if (!fits(pattern.shape.from_leader(lane))) return false;
+  }
+  return llvm::all_of(pattern.fields, fits);
 }
 
 bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit) {
@@ -123,6 +140,7 @@ bool is_worth_storing(const Pattern& pattern) {
 
 Values load_pattern(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
   if (Values records = load_records(lanes, pattern, bases); !records.empty()) return records;
+  if (!is_worth_loading(pattern, lanes.unit)) return load_one_by_one(lanes, pattern, bases);
   llvm::IRBuilder<>& builder = lanes.builder;
   const bool is_plain = pattern.is_contiguous() && pattern.fields.size() == 1;
   const unsigned count = is_plain ? pattern.shape.segment : lanes_per_register(pattern, lanes.unit);

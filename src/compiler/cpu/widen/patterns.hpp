@@ -18,10 +18,14 @@ struct Pattern {
   llvm::ArrayRef<std::int64_t> fields;
   llvm::Type* element = nullptr;
   std::int64_t element_bytes = 0;
+  bool holds_halves = false;
 
   bool is_contiguous() const { return shape.has_stride(element_bytes); }
   Span span(unsigned segment) const;
 };
+
+/// Whether the distances are whole numbers of elements, and not huge.
+bool is_regular(const Pattern& pattern);
 
 /// Whether vector moves would beat one move for each lane.
 bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit);

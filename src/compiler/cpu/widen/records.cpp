@@ -8,10 +8,13 @@ namespace crosswarp::cpu {
 namespace {
 
 using llvm::Value;
-using Quad = std::array<Value*, 4>;
 
 constexpr std::int64_t word_bytes = 4;
 constexpr std::int64_t block_bytes = 16;
+
+std::int64_t record_bytes(const Pattern& pattern) {
+  return std::ssize(pattern.fields) * pattern.element_bytes;
+}
 
 // Whether the fields are neighbours, each once, that fill a whole number of `unit`s.
 bool fills_units(const Pattern& pattern, std::int64_t unit) {
@@ -20,102 +23,147 @@ bool fills_units(const Pattern& pattern, std::int64_t unit) {
   for (std::size_t i = 1; i < sorted.size(); ++i) {
     if (sorted[i] - sorted[i - 1] != pattern.element_bytes) return false;
   }
-  return std::ssize(sorted) * pattern.element_bytes % unit == 0;
+  return record_bytes(pattern) % unit == 0;
 }
 
-// Transposes the 4 x 4 words in each 16-byte part of four registers.
-Quad transpose(llvm::IRBuilderBase& builder, const Quad& rows, unsigned length) {
-  const auto mix = [&](Value* a, Value* b, std::array<int, 4> choice) {
-    llvm::SmallVector<int, 16> sources;
-    for (unsigned part = 0; part < length; part += 4) {
-      for (const int index : choice) sources.push_back(part + index % 4 + index / 4 * length);
+// Moves records by way of 16-byte blocks, within which every CPU can interleave two registers.
+// That turns each element's index one bit round, so enough rounds swap its lane and its field.
+class Transposer {
+ public:
+  Transposer(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases)
+      : lanes_(lanes),
+        builder_(lanes.builder),
+        pattern_(pattern),
+        bases_(bases),
+        block_(block_bytes / pattern.element_bytes),
+        registers_(std::min<unsigned>(block_, pattern.fields.size())),
+        length_(std::min<unsigned>(lanes.width, lanes.unit.bytes / pattern.element_bytes)) {}
+
+  /// Narrow integers are better taken from words, as they are about to be widened.
+  static bool suits(const Pattern& pattern) {
+    if (pattern.element_bytes != word_bytes && !pattern.holds_halves) return false;
+    return fills_units(pattern, block_bytes) ||
+           (pattern.holds_halves && fills_units(pattern, word_bytes) &&
+            block_bytes % record_bytes(pattern) == 0 && pattern.shape.segment >= 8 &&
+            pattern.shape.has_stride(record_bytes(pattern)));
+  }
+
+  Values load() {
+    llvm::Type* type = llvm::FixedVectorType::get(pattern_.element, block_);
+    llvm::SmallVector<Values> parts(pattern_.fields.size());
+    for_each_tile([&](unsigned first, std::int64_t start) {
+      Values rows;
+      for (unsigned row = 0; row < registers_; ++row) {
+        Values blocks;
+        for (unsigned lane = first; lane < first + length_; lane += block_) {
+          blocks.push_back(
+              builder_.CreateAlignedLoad(type, address(lane, row, start), llvm::Align(1)));
+        }
+        rows.push_back(concatenate(builder_, blocks));
+      }
+      for (const auto& [index, column] : llvm::enumerate(interleaved(rows, block_))) {
+        parts[field(start, index)].push_back(column);
+      }
+    });
+    Values vectors;
+    for (const Values& part : parts) vectors.push_back(concatenate(builder_, part));
+    return vectors;
+  }
+
+  void store(llvm::ArrayRef<Value*> vectors) {
+    const auto slice = [&](Value* vector, unsigned first, unsigned count) {
+      return builder_.CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0));
+    };
+    for_each_tile([&](unsigned first, std::int64_t start) {
+      Values columns;
+      for (unsigned index = 0; index < registers_; ++index) {
+        columns.push_back(slice(vectors[field(start, index)], first, length_));
+      }
+      const Values rows = interleaved(columns, registers_);
+      for (unsigned lane = 0; lane < length_; lane += block_) {
+        for (unsigned row = 0; row < registers_; ++row) {
+          builder_.CreateAlignedStore(slice(rows[row], lane, block_),
+                                      address(first + lane, row, start), llvm::Align(1));
+        }
+      }
+    });
+  }
+
+ private:
+  void for_each_tile(llvm::function_ref<void(unsigned first_lane, std::int64_t start)> visit) {
+    const auto [low, high] = std::ranges::minmax(pattern_.fields);
+    for (unsigned first = 0; first < lanes_.width; first += length_) {
+      for (std::int64_t start = low; start < high; start += block_bytes) visit(first, start);
     }
-    return builder.CreateShuffleVector(a, b, sources);
-  };
-  const Quad pairs{mix(rows[0], rows[1], {0, 4, 1, 5}), mix(rows[2], rows[3], {0, 4, 1, 5}),
-                   mix(rows[0], rows[1], {2, 6, 3, 7}), mix(rows[2], rows[3], {2, 6, 3, 7})};
-  return {mix(pairs[0], pairs[1], {0, 1, 4, 5}), mix(pairs[0], pairs[1], {2, 3, 6, 7}),
-          mix(pairs[2], pairs[3], {0, 1, 4, 5}), mix(pairs[2], pairs[3], {2, 3, 6, 7})};
-}
-
-// One block of a register's worth of lanes. Register r holds those of lanes r, r + 4, ...
-struct Tile {
-  const Pattern& pattern;
-  llvm::ArrayRef<Value*> bases;
-  std::int64_t start;
-  unsigned first_lane;
-
-  Value* address(llvm::IRBuilderBase& builder, unsigned index) const {
-    const unsigned lane = first_lane + index;
-    return create_address(builder, {.root = bases[lane / pattern.shape.segment],
-                                    .constant = pattern.shape.from_leader(lane) + start});
   }
 
-  std::size_t field(unsigned word) const {
-    return llvm::find(pattern.fields, start + word * word_bytes) - pattern.fields.begin();
+  Value* address(unsigned first_lane, unsigned row, std::int64_t start) {
+    const unsigned lane = first_lane + row * block_ / registers_;
+    return create_address(builder_, {.root = bases_[lane / pattern_.shape.segment],
+                                     .constant = pattern_.shape.from_leader(lane) + start});
   }
+
+  std::size_t field(std::int64_t start, std::size_t index) const {
+    return llvm::find(pattern_.fields, start + index * pattern_.element_bytes) -
+           pattern_.fields.begin();
+  }
+
+  // Each round doubles the distance between elements that were neighbours, up to `factor`.
+  Values interleaved(Values rows, unsigned factor) {
+    for (unsigned round = 1; round < factor; round *= 2) {
+      Values next;
+      for (unsigned row = 0; row < registers_; ++row) {
+        llvm::SmallVector<int, warp_size> sources;
+        for (unsigned at = 0; at < length_; ++at) {
+          const unsigned in_block = (row % 2 * block_ + at % block_) / 2;
+          sources.push_back(static_cast<int>(at - at % block_ + in_block + at % 2 * length_));
+        }
+        next.push_back(
+            builder_.CreateShuffleVector(rows[row / 2], rows[(row + registers_) / 2], sources));
+      }
+      rows = next;
+    }
+    return rows;
+  }
+
+  Lanes& lanes_;
+  llvm::IRBuilder<>& builder_;
+  const Pattern& pattern_;
+  llvm::ArrayRef<Value*> bases_;
+  unsigned block_;      ///< Elements in a block.
+  unsigned registers_;  ///< In a tile.
+  unsigned length_;     ///< Lanes in a tile.
 };
 
-void for_each_tile(const Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
-                   llvm::function_ref<void(const Tile&, unsigned length)> visit) {
-  const unsigned length = std::min<unsigned>(lanes.width, lanes.unit.bytes / word_bytes);
-  const auto [low, high] = std::ranges::minmax(pattern.fields);
-  for (unsigned first = 0; first < lanes.width; first += length) {
-    for (std::int64_t start = low; start < high; start += block_bytes) {
-      visit({pattern, bases, start, first}, length);
+// Records of narrow fields, seen as records of 32-bit words.
+struct Words {
+  Words(Lanes& lanes, const Pattern& narrow, llvm::ArrayRef<Value*> narrow_bases)
+      : low(std::ranges::min(narrow.fields)) {
+    for (std::int64_t at = 0; at < record_bytes(narrow); at += word_bytes) fields.push_back(at);
+    pattern = {narrow.shape, fields, lanes.builder.getInt32Ty(), word_bytes};
+    for (Value* base : narrow_bases) {
+      bases.push_back(create_address(lanes.builder, {.root = base, .constant = low}));
     }
   }
-}
 
-Values load_transposed(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
-  llvm::IRBuilder<>& builder = lanes.builder;
-  llvm::Type* block = llvm::FixedVectorType::get(pattern.element, 4);
-  llvm::SmallVector<Values> parts(pattern.fields.size());
-  for_each_tile(lanes, pattern, bases, [&](const Tile& tile, unsigned length) {
-    Quad rows{};
-    for (unsigned row = 0; row < 4; ++row) {
-      Values blocks;
-      for (unsigned lane = row; lane < length; lane += 4) {
-        blocks.push_back(
-            builder.CreateAlignedLoad(block, tile.address(builder, lane), llvm::Align(1)));
-      }
-      rows[row] = concatenate(builder, blocks);
-    }
-    const Quad columns = transpose(builder, rows, length);
-    for (unsigned word = 0; word < 4; ++word) parts[tile.field(word)].push_back(columns[word]);
-  });
-  Values vectors;
-  for (const Values& part : parts) vectors.push_back(concatenate(builder, part));
-  return vectors;
-}
-
-Values load_unpacked(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
-  llvm::IRBuilder<>& builder = lanes.builder;
-  const auto [low, high] = std::ranges::minmax(pattern.fields);
-  llvm::SmallVector<std::int64_t> word_fields;
-  for (std::int64_t at = 0; at < high - low; at += word_bytes) word_fields.push_back(at);
-  const Pattern of_words{pattern.shape, word_fields, builder.getInt32Ty(), word_bytes};
-  if (!is_worth_loading(of_words, lanes.unit)) return {};
-
-  Values starts;
-  for (Value* base : bases)
-    starts.push_back(create_address(builder, {.root = base, .constant = low}));
-  const Values words = load_pattern(lanes, of_words, starts);
-  Values vectors;
-  for (const std::int64_t field : pattern.fields) {
-    Value* word = words[(field - low) / word_bytes];
-    vectors.push_back(builder.CreateTrunc(builder.CreateLShr(word, (field - low) % word_bytes * 8),
-                                          lanes.vector_type(pattern.element)));
+  static bool suit(const Pattern& narrow) {
+    return narrow.element_bytes < word_bytes && fills_units(narrow, word_bytes);
   }
-  return vectors;
-}
+
+  std::size_t word_of(std::int64_t field) const { return (field - low) / word_bytes; }
+  std::uint64_t shift_of(std::int64_t field) const { return (field - low) % word_bytes * 8; }
+
+  std::int64_t low;
+  llvm::SmallVector<std::int64_t> fields;
+  Pattern pattern;
+  Values bases;
+};
 
 // Where records overlap, the order of the stores would matter.
 bool has_separate_records(const Pattern& pattern) {
-  const std::int64_t bytes = std::ssize(pattern.fields) * pattern.element_bytes;
   for (unsigned lane = 1; lane < pattern.shape.width; ++lane) {
     const std::int64_t step = pattern.shape.from_leader(lane) - pattern.shape.from_leader(lane - 1);
-    if (lane % pattern.shape.segment != 0 && step < bytes) return false;
+    if (lane % pattern.shape.segment != 0 && step < record_bytes(pattern)) return false;
   }
   return true;
 }
@@ -123,36 +171,39 @@ bool has_separate_records(const Pattern& pattern) {
 }  // namespace
 
 Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
-  if (pattern.element_bytes == word_bytes && fills_units(pattern, block_bytes)) {
-    return load_transposed(lanes, pattern, bases);
+  if (Transposer::suits(pattern)) return Transposer(lanes, pattern, bases).load();
+  if (!Words::suit(pattern)) return {};
+  const Words words(lanes, pattern, bases);
+  if (!is_worth_loading(words.pattern, lanes.unit)) return {};
+  const Values loaded = load_pattern(lanes, words.pattern, words.bases);
+  Values vectors;
+  for (const std::int64_t field : pattern.fields) {
+    vectors.push_back(lanes.builder.CreateTrunc(
+        lanes.builder.CreateLShr(loaded[words.word_of(field)], words.shift_of(field)),
+        lanes.vector_type(pattern.element)));
   }
-  if (pattern.element_bytes < word_bytes && fills_units(pattern, word_bytes)) {
-    return load_unpacked(lanes, pattern, bases);
-  }
-  return {};
+  return vectors;
 }
 
 bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
                    llvm::ArrayRef<Value*> vectors) {
-  if (pattern.element_bytes != word_bytes || !fills_units(pattern, block_bytes) ||
-      !has_separate_records(pattern)) {
-    return false;
+  if (!has_separate_records(pattern)) return false;
+  if (Transposer::suits(pattern)) {
+    Transposer(lanes, pattern, bases).store(vectors);
+    return true;
   }
+  if (!Words::suit(pattern)) return false;
+  const Words words(lanes, pattern, bases);
+  if (!is_worth_storing(words.pattern)) return false;
   llvm::IRBuilder<>& builder = lanes.builder;
-  const auto slice = [&](Value* vector, unsigned first, unsigned count) {
-    return builder.CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0));
-  };
-  for_each_tile(lanes, pattern, bases, [&](const Tile& tile, unsigned length) {
-    Quad columns{};
-    for (unsigned word = 0; word < 4; ++word) {
-      columns[word] = slice(vectors[tile.field(word)], tile.first_lane, length);
-    }
-    const Quad rows = transpose(builder, columns, length);
-    for (unsigned lane = 0; lane < length; ++lane) {
-      Value* block = slice(rows[lane % 4], lane / 4 * 4, 4);
-      builder.CreateAlignedStore(block, tile.address(builder, lane), llvm::Align(1));
-    }
-  });
+  llvm::Type* type = lanes.vector_type(builder.getInt32Ty());
+  Values packed(words.fields.size(), llvm::Constant::getNullValue(type));
+  for (const auto& [field, vector] : llvm::zip(pattern.fields, vectors)) {
+    Value*& word = packed[words.word_of(field)];
+    word = builder.CreateOr(
+        builder.CreateShl(builder.CreateZExt(vector, type), words.shift_of(field)), word);
+  }
+  store_pattern(lanes, words.pattern, words.bases, packed);
   return true;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/cpu/widen/versions.hpp"
 
+#include "compiler/cpu/prepare/interior.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -49,7 +50,7 @@ class Survey {
  private:
   void add(Extent& extent, llvm::ArrayRef<Region*> children, double weight) {
     for (const Region* child : children) {
-      const Extent part = measure(*child, weight);
+      const Extent part = measure(*child, starts_edge_path(*child->block) ? 0 : weight);
       extent.size += part.size;
       extent.gain += part.gain;
     }

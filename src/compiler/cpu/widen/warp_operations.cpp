@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "compiler/cpu/widen/arithmetic.hpp"
+#include "compiler/cpu/widen/butterfly.hpp"
 #include "compiler/ir/warp_arithmetic.hpp"
 
 namespace crosswarp::cpu {
@@ -55,6 +56,10 @@ Wide shuffle(Lanes& lanes, Value* value, Value* source) {
     return {.vector = builder.CreateShuffleVector(vector, sources)};
   }
   Value* memory = lanes.spill(vector, 2);
+  if (value->getType()->getScalarSizeInBits() >= 32 && is_butterfly_index(lanes.analysis, source)) {
+    return {.vector = load_butterfly(lanes, value->getType(), memory,
+                                     butterfly_of(lanes, source).flipped)};
+  }
   return {.vector = lanes.for_each_lane({builder.CreateAnd(lanes.vector(source), last)},
                                         [&](llvm::ArrayRef<Value*> lane) -> Values {
                                           llvm::Type* type = value->getType();

@@ -1,11 +1,13 @@
 #include "compiler/cpu/widen/widen.hpp"
 
 #include "compiler/cpu/analysis/loop_facts.hpp"
+#include "compiler/cpu/prepare/interior.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/widen/arithmetic.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/host_calls.hpp"
+#include "compiler/cpu/widen/interior_test.hpp"
 #include "compiler/cpu/widen/memory.hpp"
 #include "compiler/cpu/widen/versions.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
@@ -28,13 +30,14 @@ class Widener {
  public:
   Widener(llvm::Function& thread, llvm::Function& warp, unsigned width, const VectorUnit& unit,
           const Variant& variant)
-      : analysis_(thread, width),
-        groups_(thread, analysis_),
+      : analysis_(thread, width == 1 ? warp_size : width),
+        ranges_(thread, analysis_),
+        groups_(thread, analysis_, ranges_),
         versions_(analysis_),
-        lanes_(analysis_, unit, warp),
-        guards_(lanes_, thread, variant),
-        builder_(lanes_.builder),
-        may_be_full_(!has_lone_threads(variant)) {
+        lanes_(analysis_, ranges_, unit, warp),
+        guards_(lanes_, groups_, thread, variant, width),
+        builder_(lanes_.builder) {
+    lanes_.may_be_full = !has_one_lane(variant, width);
     for (llvm::Argument& argument : thread.args()) {
       lanes_.define(&argument, {.leaders = {warp.getArg(argument.getArgNo())}});
     }
@@ -43,7 +46,7 @@ class Widener {
 
   Widened run() {
     emit_region(analysis_.control().root(),
-                may_be_full_ ? lanes_.full_mask() : builder_.getInt32(1));
+                lanes_.may_be_full ? lanes_.full_mask() : builder_.getInt32(1));
     builder_.CreateRetVoid();
     return {builder_.GetInsertBlock()->getParent(), guards_.take_sites(),
             std::move(loop_locations_)};
@@ -100,6 +103,9 @@ class Widener {
       const Inbox& inbox = inboxes_[child];
       if (child->arrival == Arrival::all) {
         emit_region(*child, parent_mask);
+      } else if (starts_edge_path(*child->block)) {
+        emit_if(read(inbox.reached),
+                [&] { knowing_partial([&] { emit_region(*child, parent_mask); }); });
       } else if (child->arrival == Arrival::all_or_none) {
         emit_if(read(inbox.reached), [&] { emit_region(*child, parent_mask); });
       } else {
@@ -112,7 +118,7 @@ class Widener {
     const auto masked = [&] {
       emit_if(builder_.CreateIsNotNull(mask), [&] { emit_region(region, mask); });
     };
-    if (!may_be_full_ || !versions_.splits_region(region)) {
+    if (!lanes_.may_be_full || !versions_.splits_region(region)) {
       masked();
       return;
     }
@@ -129,9 +135,9 @@ class Widener {
   }
 
   void knowing_partial(llvm::function_ref<void()> emit) {
-    const bool before = std::exchange(may_be_full_, false);
+    const bool before = std::exchange(lanes_.may_be_full, false);
     emit();
-    may_be_full_ = before;
+    lanes_.may_be_full = before;
   }
 
   void emit_region(const Region& region, Value* mask) {
@@ -154,12 +160,14 @@ class Widener {
   void emit_divergent_loop(const Region& region) {
     llvm::AllocaInst* mask = inboxes_[&region].mask;
     const auto has_lanes = [&] { return builder_.CreateIsNotNull(read(mask)); };
-    if (!may_be_full_ || !versions_.splits_loop(region)) {
+    if (!lanes_.may_be_full || !versions_.splits_loop(region)) {
       emit_loop(region, builder_.getTrue(), nullptr, has_lanes);
       return;
     }
     const auto is_full = [&] { return builder_.CreateICmpEQ(read(mask), lanes_.full_mask()); };
+    full_loops_.insert(region.loop);
     emit_loop(region, is_full(), lanes_.full_mask(), is_full);
+    full_loops_.erase(region.loop);
     knowing_partial([&] { emit_loop(region, has_lanes(), nullptr, has_lanes); });
   }
 
@@ -216,6 +224,10 @@ class Widener {
       widen_atomic(lanes_, guards_, instruction);
     } else if (ir::is_prefetch(instruction)) {
       widen_prefetch(lanes_, instruction);
+    } else if (is_interior_test(instruction)) {
+      lanes_.define(
+          &instruction,
+          {.leaders = {widen_interior_test(lanes_, llvm::cast<llvm::CallInst>(instruction))}});
     } else if (llvm::isa<llvm::FenceInst>(instruction)) {
       insert_copy(builder_, instruction, {});
     } else if (ir::intrinsic_called(instruction) == ir::Intrinsic::check) {
@@ -257,6 +269,8 @@ class Widener {
     // Lanes already there keep their values. At any other join the last edge to run is the one
     // that was taken, so it can write without asking.
     const llvm::Loop* loop = analysis_.control().loops().getLoopFor(from);
+    while (full_loops_.contains(loop) && !loop->contains(target.block))
+      loop = loop->getParentLoop();
     const bool leaves_loop = loop && !loop->contains(target.block);
     const bool blends = target.is_divergent_join && (inbox.has_edge || leaves_loop);
     inbox.has_edge = true;
@@ -289,14 +303,16 @@ class Widener {
   }
 
   ShapeAnalysis analysis_;
+  Ranges ranges_;
   AccessGroups groups_;
   Versions versions_;
   Lanes lanes_;
   Guards guards_;
   llvm::IRBuilder<>& builder_;
   llvm::DenseMap<const Region*, Inbox> inboxes_;
+  /// Those whose unmasked version is being written. No lane has left one in an earlier turn.
+  llvm::SmallPtrSet<const llvm::Loop*, 4> full_loops_;
   std::vector<std::string> loop_locations_;
-  bool may_be_full_;
 };
 
 }  // namespace

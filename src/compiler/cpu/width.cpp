@@ -1,0 +1,102 @@
+#include "compiler/cpu/width.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/cpu/analysis/shape_analysis.hpp"
+#include "compiler/cpu/prepare/addresses.hpp"
+#include "compiler/cpu/prepare/far_indices.hpp"
+#include "compiler/cpu/prepare/yields.hpp"
+#include "compiler/ir/intrinsics.hpp"
+#include "compiler/ir/memory_objects.hpp"
+
+namespace crosswarp::cpu {
+namespace {
+
+using llvm::Instruction;
+
+// A loop that carries this many floats has room for two registers of lanes, or for one. With
+// fewer, more lanes pay: they have work to do while one register's lanes wait for a result.
+constexpr unsigned several_carried = 4;
+constexpr unsigned many_carried = 12;
+// A gather costs about as much for each lane as this many scalar instructions.
+constexpr unsigned instructions_per_gather = 8;
+
+unsigned most_carried_floats(llvm::Function& kernel) {
+  const llvm::DominatorTree dominators(kernel);
+  const llvm::LoopInfo loops(dominators);
+  unsigned most = 0;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    most = std::max<unsigned>(most, llvm::count_if(loop->getHeader()->phis(), [](auto& phi) {
+                                return phi.getType()->isFloatingPointTy();
+                              }));
+  }
+  return most;
+}
+
+// Whether `value` grows by a constant in each turn.
+bool steps_evenly(const llvm::Value* value, const llvm::Loop& loop, unsigned depth = 6) {
+  using namespace llvm::PatternMatch;
+  const auto* step = llvm::dyn_cast_or_null<Instruction>(value);
+  if (!step || !loop.contains(step) || depth == 0) return false;
+  if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(step)) {
+    return phi->getParent() == loop.getHeader() &&
+           match(phi->getIncomingValueForBlock(loop.getLoopLatch()),
+                 m_Add(m_Specific(phi), m_ConstantInt()));
+  }
+  if (step->isCast() || is_far_test(*step) || match(step, m_Mul(m_Value(), m_ConstantInt()))) {
+    return steps_evenly(step->getOperand(0), loop, depth - 1);
+  }
+  if (step->getOpcode() != Instruction::Add) return false;
+  const unsigned moving = loop.isLoopInvariant(step->getOperand(0)) ? 1 : 0;
+  return loop.isLoopInvariant(step->getOperand(1 - moving)) &&
+         steps_evenly(step->getOperand(moving), loop, depth - 1);
+}
+
+bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) {
+  if (!analysis.control().region(loop.getHeader()).is_divergent_loop) return false;
+  std::size_t size = 0;
+  std::size_t gathers = 0;
+  bool walks = false;
+  for (llvm::BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : *block) {
+      size += !llvm::isa<llvm::PHINode, llvm::GetElementPtrInst>(instruction);
+      const llvm::Use* address = ir::address_operand(instruction);
+      if (!address || !analysis.shape(*address).is_varying()) continue;
+      const llvm::Value* offset = address_of(instruction).offset;
+      if (offset && !analysis.likely_shape(offset).is_varying()) continue;
+      ++gathers;
+      walks |= steps_evenly(offset, loop);
+    }
+  }
+  return walks && size <= gathers * instructions_per_gather;
+}
+
+}  // namespace
+
+bool has_warp_bounds(llvm::Function& kernel) {
+  return may_rely_on_lockstep(kernel) || llvm::any_of(llvm::instructions(kernel), [](auto& each) {
+           const ir::Intrinsic kind = ir::intrinsic_called(each);
+           return kind == ir::Intrinsic::lane || kind == ir::Intrinsic::warp ||
+                  (ir::is_warp_operation(kind) && kind != ir::Intrinsic::opaque_zero);
+         });
+}
+
+unsigned choose_width(llvm::Function& kernel, const KernelTraits& traits, const VectorUnit& unit) {
+  if (!traits.has_loops) return warp_size;
+  const unsigned carried = most_carried_floats(kernel);
+  if (carried < several_carried || has_warp_bounds(kernel)) return warp_size;
+  return std::clamp(unit.bytes / (carried < many_carried ? 2 : 4), 8U, warp_size);
+}
+
+bool is_quicker_unwidened(llvm::Function& thread, unsigned width) {
+  if (llvm::any_of(llvm::instructions(thread), is_stop)) return false;
+  const ShapeAnalysis analysis(thread, width);
+  auto loops = analysis.control().loops().getLoopsInPreorder();
+  llvm::erase_if(loops, [](const llvm::Loop* loop) { return !loop->isInnermost(); });
+  return !loops.empty() && llvm::all_of(loops, [&](const llvm::Loop* loop) {
+    return is_mostly_own_walks(*loop, analysis);
+  });
+}
+
+}  // namespace crosswarp::cpu

@@ -1,0 +1,19 @@
+// How many threads run as one warp. A kernel that cannot tell takes what suits the CPU.
+#pragma once
+
+#include "compiler/cpu/target.hpp"
+#include "core/lowered_kernel.hpp"
+
+namespace crosswarp::cpu {
+
+/// Whether a kernel can tell where its warps end: by warp operations, or through group memory.
+bool has_warp_bounds(llvm::Function& kernel);
+
+/// Fewer lanes for a loop that carries many values, so that they stay in registers.
+unsigned choose_width(llvm::Function& kernel, const KernelTraits& traits, const VectorUnit& unit);
+
+// Whether a prepared thread's code is quicker one thread at a time: its loops have each lane walk
+// through its own part of an array, for its own number of turns, and compute little.
+bool is_quicker_unwidened(llvm::Function& thread, unsigned width);
+
+}  // namespace crosswarp::cpu
