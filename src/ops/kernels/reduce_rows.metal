@@ -18,11 +18,16 @@ State add_run(State total, Run run, Index first, Index end, Index lane) {
   constexpr int streams = 4;
   constexpr int piece = block_length / streams;
   const Index stream_length = (end - first) / (block_length * lanes) * (piece * lanes);
-  for (Index at = first; at < first + stream_length; at += piece * lanes) {
+  // Short streams would run into each other's prefetches, so their pieces lie side by side.
+  const bool is_long = stream_length >= 4096;
+  const Index apart = is_long ? stream_length : piece * lanes;
+  const Index step = is_long ? piece * lanes : block_length * lanes;
+  const Index stop = first + (is_long ? 1 : streams) * stream_length;
+  for (Index at = first; at < stop; at += step) {
     State block = run(at + lane);
 #pragma unroll
     for (int k = 1; k < block_length; ++k) {
-      block = Run::append(block, run(at + k / piece * stream_length + k % piece * lanes + lane));
+      block = Run::append(block, run(at + k / piece * apart + k % piece * lanes + lane));
     }
     total = Reducer::merge(total, block);
   }

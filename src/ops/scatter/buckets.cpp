@@ -23,10 +23,10 @@ bool is_scattered(const Site& site, const Indices& refs) {
   return lines.elements<std::uint32_t>()[0] > sampled_stretch * sampled_stretches * 3 / 4;
 }
 
-/// Values are written to all buckets at once, which a CPU does well for a few dozen.
+/// Values are written to all buckets at once, which a CPU does well for a dozen or two.
 std::uint32_t bucket_shift(std::int64_t bins) {
   const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bins - 1)));
-  return std::clamp(bits - 5, 16, 20);
+  return std::clamp(bits - 4, 16, 20);
 }
 
 /// Returns the buckets' starts.
@@ -65,6 +65,7 @@ std::optional<SortedIndices> sort_if_scattered(const Site& site, const Indices& 
   SortedIndices sorted{.keys = {Matrix::empty(count, 1, Dtype::uint32, site.device), refs.bins},
                        .places = Array::empty({count}, Dtype::uint32),
                        .starts = turn_counts_into_cursors(cursors),
+                       .shift = shift,
                        .buckets = ((refs.bins - 1) >> shift) + 1};
   run(false, {refs.list.memory, cursors, sorted.keys.list.memory, sorted.places});
   return sorted;

@@ -6,9 +6,10 @@
 namespace crosswarp::ops::scatter {
 
 struct SortedIndices {
-  Indices keys;  ///< The bins, bucket after bucket, and otherwise in their old order.
-  Array places;  ///< Where each index went.
-  Array starts;  ///< Of each bucket in `keys`, and of the one after the last.
+  Indices keys;         ///< The bins, bucket after bucket, and otherwise in their old order.
+  Array places;         ///< Where each index went.
+  Array starts;         ///< Of each bucket in `keys`, and of the one after the last.
+  std::uint32_t shift;  ///< Turns a bin into its bucket.
   std::int64_t buckets;
 };
 

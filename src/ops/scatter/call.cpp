@@ -144,6 +144,7 @@ void Call::run(std::initializer_list<Array> arrays, Size3 groups, Size3 group_si
                         .poll = site_.poll};
   // Equal indices copy one row twice, and narrow elements have no atomic store.
   if (file_ == "scatter_convert.metal") options.suppress = {"scatter_convert.metal:11"};
+  options.guards = false;  // Each tests every index that it uses.
   kernel(arguments, options);
 }
 

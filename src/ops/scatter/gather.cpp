@@ -2,11 +2,14 @@
 #include <bit>
 
 #include "ops/scatter/indices.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace crosswarp {
 namespace {
 
 using namespace ops::scatter;
+
+constexpr std::uint32_t indices_per_thread = 4096;
 
 /// Only bits are moved, so one kernel serves all dtypes of a size.
 Array as_words(const Array& array) {
@@ -32,10 +35,18 @@ Array gather(const Array& y, const Refs& refs, const GatherOptions& options) {
   const Matrix to = Matrix::view_or_copy_of(as_words(result), array_of(refs).ndim());
   const Array flags = indices.new_flags();
   for (std::int64_t first = 0; first < to.rows; first += max_count) {
-    Call call(site, "gather.metal");
+    const bool is_cached = from.bytes() <= cached_bytes;
+    const bool is_in_order = site.is_cpu && is_cached && from.width == 1;
+    Call call(site, is_in_order ? "gather_in_order.metal" : "gather.metal");
     call.y(from).refs(indices.all().part(first, max_count)).x(to.part(first, max_count));
-    call.with("PREFETCHES", site.is_cpu && call.has_narrow_rows() && from.bytes() > cached_bytes)
-        .run_on_cells({from.memory, indices.all().list.memory, to.memory, flags});
+    const auto arrays = {from.memory, indices.all().list.memory, to.memory, flags};
+    if (is_in_order) {
+      call.job.part_size = indices_per_thread;
+      call.run(arrays, ceil_div(call.job.count, indices_per_thread), 1);
+      continue;
+    }
+    call.with("PREFETCHES", site.is_cpu && call.has_narrow_rows() && !is_cached)
+        .run_on_cells(arrays);
   }
   indices.throw_if_out_of_range(flags);
   return result.to(site.home);

@@ -215,6 +215,7 @@ class Updater {
 
     Call call = in_order("BUCKETS", sums, sorted.keys, values);
     call.job.parts = sorted.buckets;
+    call.job.shift = sorted.shift;
     call.run({sums.memory, sorted.keys.list.memory, values.memory, sorted.starts}, sorted.buckets,
              std::uint32_t{warp_lanes});
   }

@@ -102,6 +102,44 @@ inline uint distant_lanes(uint bin, Part part, Target target) {
   return lanes_where(bin >= cached_bins);
 }
 
+#if WIDTH == 1
+/// Rows that are in the cache, or in order, need not wait. This takes a ring's worth of indices at
+/// a time for as long as they are plain, and no bin is hot. Returns where it stopped.
+inline uint update_at_once(device const Index* refs, Part part, Updates updates, uint begin,
+                           uint end, uint plain_bins) {
+  const Target target = updates.target;
+  constant Job& job = part.job;
+  for (uint bin = 0; MODE == BUCKETS && bin < 1u << job.shift; bin += 64 / sizeof(Sum)) {
+    prefetch(target.row_at(part.offset_of((part.number << job.shift) + bin)));
+  }
+  for (uint done = 0; end - begin >= ring_lanes; begin += ring_lanes, done += ring_warps) {
+    if (done % stretch == 0 && HotBin::is_likely(bin_at(refs, job, begin + target.lane))) break;
+    Position greatest = 0;
+    for (uint warp = 0; warp < ring_warps; ++warp) {
+      const uint start = begin + warp * warp_lanes;
+      prefetch_stream(target.x + in_x(job, start, 0));
+      const Position index = Position(refs[in_refs(job, start + target.lane)]);
+      greatest = max(greatest, index);
+      updates.ring.offsets[warp * warp_lanes + target.lane] = part.offset_of(uint(index));
+    }
+    if (simd_any(greatest >= plain_bins)) break;
+    sync_lanes();
+    if (target.lane == 0) {
+      for (uint eighth = 0; eighth < ring_lanes / 8; ++eighth) {
+#pragma unroll
+        for (uint k = 0; k < 8; ++k) {
+          const uint at = eighth * 8 + k;
+          if (MODE == BUCKETS) prefetch(target.row_at(updates.ring.offsets[(at + 32) % ring_lanes]));
+          target.update(updates.ring.offsets[at], value_at(target.x, job, begin + at, 0));
+        }
+      }
+    }
+    sync_lanes();
+  }
+  return begin;
+}
+#endif
+
 inline uint start_of_part(device const Index* refs, constant Job& job, uint number) {
   uint low = min(number * job.part_size, job.count);
   if (low == 0) return 0;
@@ -123,20 +161,20 @@ kernel void run(device Sum* sums, device const Index* refs, device const Value* 
   const Part part{job, number};
 
 #if MODE == TABLES
-  const uint begin = min(number * job.part_size, job.count);
+  uint begin = min(number * job.part_size, job.count);
   const uint end = min(begin + job.part_size, job.count);
   for (uint first = 0; first < job.table_size; first += warp_lanes) {
     sums[ulong(number) * job.table_size + first + lane] = IDENTITY;
   }
   sync_lanes();
 #elif MODE == SORTED
-  const uint begin = start_of_part(refs, job, number);
+  uint begin = start_of_part(refs, job, number);
   const uint end = start_of_part(refs, job, number + 1);
 #elif MODE == OWNERS
-  const uint begin = 0;
+  uint begin = 0;
   const uint end = job.count;
 #else
-  const uint begin = extra[number];
+  uint begin = extra[number];
   const uint end = extra[number + 1];
 #endif
 
@@ -145,6 +183,9 @@ kernel void run(device Sum* sums, device const Index* refs, device const Value* 
 #endif
   bool is_skewed = false;
   const uint plain_bins = job.first_bin == 0 ? job.window : 0;  // These indices are their bins.
+#if WIDTH == 1 && ON_CPU && MODE != OWNERS && (MODE == SORTED || !PREFETCHES)
+  begin = update_at_once(refs, part, updates, begin, end, plain_bins);
+#endif
   const uint warps = (end - begin) / warp_lanes & ~1u;
   for (uint pair = 0; pair < warps + waiting_warps; pair += 2) {
 #if WIDTH == 1
