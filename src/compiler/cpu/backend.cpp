@@ -85,12 +85,12 @@ void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
 
 class Pipeline {
  public:
-  Pipeline(const LoweredKernel& kernel, const Variant& variant) {
+  Pipeline(const LoweredKernel& kernel, const Variant& variant, bool must_widen = false) {
     plan_.variant = variant;
     llvm::Function* thread = &load(kernel);
     plan_.width = variant.checked ? warp_size : choose_width(*thread, kernel.traits, unit_);
     const bool may_be_unwidened =
-        !variant.checked && kernel.traits.has_loops && !has_warp_bounds(*thread);
+        !must_widen && !variant.checked && kernel.traits.has_loops && !has_warp_bounds(*thread);
     thread = &prepare(*thread, kernel);
     if (may_be_unwidened && is_quicker_unwidened(*thread, plan_.width)) {
       plan_.width = 1;
@@ -225,7 +225,8 @@ std::string compile_listing(const LoweredKernel& kernel, const Variant& variant,
 }
 
 std::vector<SlowSpot> find_slow_spots(const LoweredKernel& kernel, const Variant& variant) {
-  return Pipeline(kernel, variant).slow_spots();
+  // What keeps a kernel from being widened at all is the slowest thing in it.
+  return Pipeline(kernel, variant, /*must_widen=*/true).slow_spots();
 }
 
 }  // namespace crosswarp::cpu

@@ -120,6 +120,10 @@ class AccessWidener {
 
   // Returns the loaded vectors, if any.
   Values move() {
+    if (is_sparse() &&
+        !(is_load_ ? is_worth_loading(pattern_, lanes_.unit) : is_worth_storing(pattern_))) {
+      note_lane_by_lane(first_);
+    }
     if (group_.window) {
       const Values bases = guards_.window_bases(group_, root_, offset_);
       if (has_pattern()) return load_from(bases);
