@@ -42,7 +42,7 @@ struct CheckSite {
   std::uint32_t element_bytes = 1;
   std::uint32_t bytes = 0;
   std::uint32_t alignment = 1;
-  bool reads = false;  ///< For an atomic update: whether the old value is used.
+  bool reads = false;  ///< Whether what it reads is used, and not just copied or dropped.
   bool writes = false;
   bool is_atomic = false;
   bool is_volatile = false;

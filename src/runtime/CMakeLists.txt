@@ -32,9 +32,9 @@ add_library(crosswarp SHARED
   bundle/bundle.cpp bundle/container.cpp bundle/precompile.cpp bundle/source_records.cpp
   cache/cache_folder.cpp cache/digest.cpp cache/disk_cache.cpp
   cpu/accumulators.cpp cpu/cpu_device.cpp cpu/faults.cpp cpu/launch_plan.cpp cpu/loaded_image.cpp
-  check/barrier_checker.cpp check/checker.cpp check/describer.cpp check/findings.cpp
+  check/barrier_checker.cpp check/block.cpp check/checker.cpp check/describer.cpp check/findings.cpp
   check/group_order.cpp check/launch_history.cpp check/race_checker.cpp check/report_file.cpp
-  check/shadow.cpp check/suppressions.cpp check/warp_checker.cpp check/wording.cpp
+  check/shadow.cpp check/suppressions.cpp check/sweeps.cpp check/warp_checker.cpp check/wording.cpp
   cpu/checked.cpp cpu/host_calls.cpp cpu/kernel_code.cpp cpu/nested.cpp
   cpu/run_groups.cpp cpu/worker_pool.cpp cpu/workspace.cpp
   launch/bound_arguments.cpp launch/find_buffer.cpp launch/group_memory.cpp

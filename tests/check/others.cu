@@ -130,7 +130,21 @@ KERNEL(word_of_one_written_byte) {
   __shared__ int s[64];
   for (int k = 0; k < (B ? 1 : 4); ++k) reinterpret_cast<char*>(s)[4 * t + k] = x[i + k & 127];
   __syncthreads();
-  y[i] = s[63 - t];  // finds: uninitialised_read
+  y[i] = s[63 - t] + 1;  // finds: uninitialised_read
+}
+KERNEL(struct_with_padding) {
+  struct Padded { char tag; int value; };
+  __shared__ Padded s[64];
+  if (t < 63 || !B) s[t].tag = 1, s[t].value = x[i];
+  __syncthreads();
+  if (i < 64) reinterpret_cast<Padded*>(y)[i] = s[63 - t];  // finds: uninitialised_read
+}
+KERNEL(counting_barrier) {
+  __shared__ int s;
+  if (t == 0 && !B) s = 1;
+  if (t == 1 && x[0] != 0) s = 2;
+  const int odd = __syncthreads_count(t % 2);
+  y[i] = odd + __syncthreads_or(t == 3) + s;  // finds: uninitialised_read
 }
 KERNEL(partly_filled) {
   __shared__ int s[64];

@@ -257,6 +257,13 @@ KERNEL(unordered_children) {  // finds: race at add_one
 KERNEL(children_of_two_blocks) {  // finds: race at add_one
   if (t == 0) add_one<<<1, 8, 0, B ? 0 : cudaStreamTailLaunch>>>(x);
 }
+__global__ void set_bytes(char* p) { p[threadIdx.x] = 1; }  // set_bytes
+
+KERNEL(bytes_after_words) {  // finds: race at set_bytes
+  x[i] = 5;  // finds: race
+  __syncthreads();
+  if (i == 0) set_bytes<<<1, 256 + B>>>(reinterpret_cast<char*>(x));
+}
 KERNEL(written_after_the_launch) {  // finds: race at add_one
   if (i != 0) return;
   if (!B) x[0] = 5;

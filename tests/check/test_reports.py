@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import crosswarp as cw
@@ -78,6 +79,29 @@ def test_a_large_launch_finds_its_one_race():
     fault = fault_of(lambda: kernel(y, 900_000, total_threads=y.size, device="cpu", check=True))
     assert "between groups" in str(fault)
     assert "thread (900000, 0, 0)" in str(fault)
+
+
+@pytest.mark.parametrize("dtype", ["unsigned char", "int"])
+@pytest.mark.parametrize(("stride", "width"), [(1, 1), (3, 3), (4, 2), (5, 1), (16, 16), (17, 3)])
+def test_one_stray_thread_is_named_among_rows_of_any_stride(stride, width, dtype):
+    """Thread i owns `width` elements from i * stride + 5 on. The last one may take another's."""
+    kernel = cw.compile(
+        """template <class T> __global__ void k(T* y, int stride, int width, int taken) {
+             const int i = blockIdx.x * blockDim.x + threadIdx.x;
+             for (int k = 0; k < width; ++k) y[i * stride + 5 + k] += 1;
+             if (i == 149) y[taken] = 7; }""",
+        language="cuda",
+    )[f"k<{dtype}>"]
+    y = np.zeros(150 * stride + 5, "i4" if dtype == "int" else "u1")
+    for taken in np.random.default_rng(stride).integers(y.size, size=40).tolist():
+        owner, column = divmod(taken - 5, stride)
+        run = partial(
+            kernel, y, stride, width, taken, groups=3, group_size=50, device="cpu", check=True
+        )
+        if 0 <= owner < 149 and column < width:
+            assert f"while thread ({owner}, 0, 0) updated it" in str(fault_of(run))
+        else:
+            run()
 
 
 def test_a_barrier_of_several_warps_orders_them():

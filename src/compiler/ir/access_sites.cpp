@@ -18,6 +18,12 @@ llvm::AtomicOrdering ordering_of(const llvm::Instruction& access) {
   return exchange ? exchange->getSuccessOrdering() : llvm::AtomicOrdering::NotAtomic;
 }
 
+// As a struct's bytes are, its padding among them.
+bool is_only_copied(const llvm::Instruction& load) {
+  return !load.isAtomic() && !load.isVolatile() && load.getType()->isIntegerTy() &&
+         llvm::all_of(load.users(), llvm::IsaPred<llvm::StoreInst>);
+}
+
 }  // namespace
 
 CheckSite site_of_array(llvm::Value* object) {
@@ -45,7 +51,7 @@ CheckSite site_of_access(llvm::Instruction& access) {
   site.alignment = llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)
                        ? llvm::getLoadStoreAlignment(&access).value()
                        : site.bytes;
-  site.reads = llvm::isa<llvm::LoadInst>(access) || !access.use_empty();
+  site.reads = llvm::isa<llvm::LoadInst>(access) ? !is_only_copied(access) : !access.use_empty();
   site.writes = !llvm::isa<llvm::LoadInst>(access);
   site.is_atomic = access.isAtomic();
   site.is_volatile = access.isVolatile();

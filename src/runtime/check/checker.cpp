@@ -149,10 +149,7 @@ void Checker::check_outputs() {
     for (std::uint64_t element = 0; element < elements; ++element) {
       const std::uint64_t offset =
           start_of(root.bindings[i]) - region->start + element * output.element_bytes;
-      if (!shadow.is_empty() &&
-          (shadow.slot(offset >> shadow.shift()).load(std::memory_order_relaxed) &
-           Access::written) != 0)
-        continue;
+      if (!shadow.is_empty() && shadow.was_written(offset >> shadow.shift())) continue;
       if (missing++ == 0) first = element;
     }
     if (missing == 0) continue;

@@ -58,6 +58,8 @@ void Describer::misaligned(Place place, const ArrayView& array, std::int64_t off
 }
 
 void Describer::uninitialised(Place place, const ArrayView& array, std::int64_t offset) {
+  // The kernel libraries' own running totals may start anywhere.
+  if (array.name.starts_with("__cw_")) return;
   if (is_repeat(uninitialised_read, place.site)) return;
   const CheckSite& site = site_of(place);
   add(place,

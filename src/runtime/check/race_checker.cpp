@@ -5,11 +5,13 @@
 
 #include "runtime/check/checker.hpp"
 #include "runtime/check/lanes.hpp"
+#include "runtime/check/sweeps.hpp"
 
 namespace crosswarp {
 namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
+constexpr std::uint64_t max_copied_bytes = 64;
 constexpr std::array settled_by_closeness{Company::settled, Company::settled_in_group,
                                           Company::settled_in_warp};
 
@@ -41,14 +43,20 @@ void RaceChecker::check(const CheckCall& call, std::uint32_t lanes, const ArrayV
       tickets_[thread] = {origin + call.first[lane], access.by(thread)};
     });
   }
-  if (!array.is_group_memory) return check_lanes<false, false>(event, access);
-  if (!site.writes || site.combines) return check_lanes<true, true>(event, access);
-  check_lanes<true, false>(event, access);
+  if (!array.is_group_memory) {
+    if (const std::uint32_t left =
+            keep_sweeps(call, lanes, site.bytes, array, access, order_.group_start()))
+      check_lanes<false, false>(event, left, access);
+  } else if (!site.writes || site.combines) {
+    check_lanes<true, true>(event, lanes, access);
+  } else {
+    check_lanes<true, false>(event, lanes, access);
+  }
 }
 
 // The common cases are decided here from a place's first slot.
 template <bool IsGroupMemory, bool NeedsValue>
-void RaceChecker::check_lanes(const Case& event, Access access) {
+void RaceChecker::check_lanes(const Case& event, std::uint32_t lanes, Access access) {
   const Shadow& shadow = *event.array.shadow;
   const unsigned shift = shadow.shift();
   const std::uint64_t zero = event.array.shadow_offset + event.array.before;
@@ -63,13 +71,13 @@ void RaceChecker::check_lanes(const Case& event, Access access) {
 
   const auto visit = [&](std::uint32_t lane, std::uint64_t place) __attribute__((always_inline)) {
     const std::uint64_t own = first_lanes + lane * Access::next_thread;
+    if (!IsGroupMemory && !shadow.block_of(place).is_expanded()) shadow.expand(place);
     const std::atomic_ref slot(slots[place]);
     const std::uint64_t old = slot.load(relaxed);
     if constexpr (NeedsValue) {
       // An earlier group's values are gone.
       if (old < start || (old & Access::written) == 0) [[unlikely]] {
-        describer_.uninitialised({event.call.site, Access(own).thread()}, event.array,
-                                 static_cast<std::int64_t>(offsets[lane]));
+        report_unwritten(event, lane);
         if (old < barrier) return slot.store(own, relaxed);
       }
     }
@@ -95,12 +103,12 @@ void RaceChecker::check_lanes(const Case& event, Access access) {
   };
 
   const std::uint64_t places = event.site.bytes >> shift;
-  if (event.lanes == ~0U && places == 1) {
+  if (lanes == ~0U && places == 1) {
     for (std::uint32_t lane = 0; lane < warp_size; ++lane)
       visit(lane, (zero + offsets[lane]) >> shift);
     return;
   }
-  for_each_lane(event.lanes, [&](std::uint32_t lane) {
+  for_each_lane(lanes, [&](std::uint32_t lane) {
     const std::uint64_t first = (zero + offsets[lane]) >> shift;
     for (std::uint64_t place = first; place < first + places; ++place) visit(lane, place);
   });
@@ -168,6 +176,22 @@ void RaceChecker::check_place(const Case& event, std::uint64_t place, Access acc
   if (count > 2 || shadow.slot(place, 2).load(relaxed) != 0) {
     shadow.slot(place, 2).store(count > 2 ? kept[2] : 0, relaxed);
   }
+}
+
+void RaceChecker::report_unwritten(const Case& event, std::uint32_t lane) {
+  const Shadow& shadow = *event.array.shadow;
+  const std::uint64_t offset = event.call.first[lane];
+  // A copy of a small struct takes its padding along, perhaps byte by byte.
+  const std::uint64_t element = event.array.element_bytes;
+  const bool is_copy = !event.site.reads && !event.site.writes && element <= max_copied_bytes;
+  const std::uint64_t start = offset / element * element;
+  const std::uint64_t end = is_copy ? std::min(start + element, event.array.bytes) : start;
+  for (std::uint64_t byte = start; byte < end; ++byte) {
+    const Access part(shadow.slot(byte >> shadow.shift()).load(relaxed));
+    if (order_.is_in_group(part) && (part.word() & Access::written) != 0) return;
+  }
+  describer_.uninitialised({event.call.site, event.call.warp * warp_size + lane}, event.array,
+                           static_cast<std::int64_t>(offset));
 }
 
 bool RaceChecker::holds_ticket(std::uint32_t thread, std::uint64_t address) const {

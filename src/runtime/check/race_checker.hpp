@@ -36,9 +36,10 @@ class RaceChecker {
   };
 
   template <bool IsGroupMemory, bool NeedsValue>
-  void check_lanes(const Case& event, Access access);
+  void check_lanes(const Case& event, std::uint32_t lanes, Access access);
   void check_place(const Case& event, std::uint64_t place, Access access);
   bool is_ordered(Access earlier, std::uint32_t thread);
+  void report_unwritten(const Case& event, std::uint32_t lane);
   bool holds_ticket(std::uint32_t thread, std::uint64_t address) const;
   void report(const Case& event, Access earlier, Access access);
   Company harmless_for(Access earlier, Access access) const;

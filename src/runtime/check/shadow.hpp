@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/check/access.hpp"
+#include "runtime/check/block.hpp"
 
 namespace crosswarp {
 
 /// The accesses that can still race, for each place of an array. A place is as large as the array's
 /// smallest access. It has three slots, in planes whose pages are touched only if they are needed:
-/// one write and two reads from different threads are enough to catch any later access.
+/// one write and two reads from different threads are enough to catch any later access. In device
+/// memory, a place's slots count only once its `Block` is expanded.
 class Shadow {
  public:
   static constexpr unsigned slots = 3;
@@ -34,6 +35,21 @@ class Shadow {
     return std::atomic_ref(first_slots()[number * places_ + place]);
   }
   std::uint64_t* first_slots() const { return reinterpret_cast<std::uint64_t*>(pages_.data()); }
+
+  Block& block_of(std::uint64_t place) const {
+    return reinterpret_cast<Block*>(first_slots() + slots * places_)[place / Block::places];
+  }
+  void expand(std::uint64_t place) const {
+    block_of(place).expand(first_slots() + place / Block::places * Block::places);
+  }
+
+  /// Of device memory, while no kernel runs.
+  bool was_written(std::uint64_t place) const {
+    Block& block = block_of(place);
+    return block.is_expanded()
+               ? (slot(place).load(std::memory_order_relaxed) & Access::written) != 0
+               : (block.written_places() >> place % Block::places & 1) != 0;
+  }
 
  private:
   std::uint64_t array_bytes_;

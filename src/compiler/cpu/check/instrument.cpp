@@ -1,5 +1,6 @@
 #include "compiler/cpu/check/instrument.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -23,6 +24,41 @@ using llvm::Value;
 bool is_within_group(const Instruction& fence) {
   const auto name = fence.getContext().getSyncScopeName(*llvm::getAtomicSyncScopeID(&fence));
   return name == "block" || name == "workgroup" || name == "singlethread";
+}
+
+// A test that only accesses in range pass, made on an index of 32 bits; or null if the pointer has
+// more than that one. Widening each lane's index would take longer than the access does.
+Value* is_small_index(llvm::IRBuilderBase& builder, Value* pointer, std::uint64_t bytes,
+                      Value* total) {
+  constexpr std::int64_t max_part = 1 << 24;
+  constexpr std::uint64_t max_index = 1 << 30;
+  llvm::SmallMapVector<Value*, llvm::APInt, 4> terms;
+  llvm::APInt constant(64, 0);
+  for (llvm::GEPOperator* element = nullptr;
+       (element = llvm::dyn_cast<llvm::GEPOperator>(pointer = pointer->stripPointerCasts()));
+       pointer = element->getPointerOperand()) {
+    if (!element->collectOffset(builder.GetInsertBlock()->getDataLayout(), 64, terms, constant))
+      return nullptr;
+  }
+  if (terms.size() != 1 || pointer != ir::object_of(pointer)) return nullptr;
+  Value* index = terms.front().first;
+  if (llvm::isa<llvm::SExtInst, llvm::ZExtInst>(index))
+    index = llvm::cast<Instruction>(index)->getOperand(0);
+  const std::int64_t size = terms.front().second.getSExtValue();
+  const std::int64_t added = constant.getSExtValue();
+  if (!index->getType()->isIntegerTy(32) || size <= 0 || size > max_part || added < -max_part ||
+      added > max_part) {
+    return nullptr;
+  }
+  const std::int64_t back = added < 0 ? (size - 1 - added) / size : 0;
+  Value* room = builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat,
+                                              builder.CreateAdd(total, builder.getInt64(size)),
+                                              builder.getInt64(added + back * size + bytes));
+  Value* count = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin,
+                                               builder.CreateUDiv(room, builder.getInt64(size)),
+                                               builder.getInt64(max_index));
+  return builder.CreateICmpULT(builder.CreateSub(index, builder.getInt32(back)),
+                               builder.CreateTrunc(count, builder.getInt32Ty()));
 }
 
 class Instrumenter {
@@ -69,10 +105,10 @@ class Instrumenter {
     Value* condition = nullptr;
     if (object && (cannot_race(site) || (is_update && !site.writes))) {
       if (ir::is_surely_valid(*object, *offset, site)) return;
-      condition = is_stray(site, offset);
+      condition = is_stray(site, pointer, offset);
     } else if (safe_reads_.between_barriers.contains(&access)) {
       builder_.SetInsertPoint(access.getNextNode());
-      condition = builder_.CreateOr(looks_unwritten(access), is_stray(site, offset));
+      condition = builder_.CreateOr(looks_unwritten(access), is_stray(site, pointer, offset));
       filled_.insert(object);
     } else if (llvm::isa<llvm::StoreInst>(access)) {
       values.push_back(access.getOperand(0));
@@ -120,7 +156,7 @@ class Instrumenter {
                         [&](const Accumulator& each) { return each.parameter == site.index; });
   }
 
-  Value* is_stray(const CheckSite& site, Value* offset) {
+  Value* is_stray(const CheckSite& site, Value* pointer, Value* offset) {
     Value* position = offset;
     Value* total = builder_.getInt64(site.array_bytes);
     if (site.memory == CheckedMemory::parameter) {
@@ -131,10 +167,13 @@ class Instrumenter {
     }
     const llvm::KnownBits known =
         llvm::computeKnownBits(position, reporter_.thread.getDataLayout());
-    Value* is_outside =
-        site.array_bytes >= site.bytes && known.getMaxValue().ule(site.array_bytes - site.bytes)
-            ? builder_.getFalse()
-            : builder_.CreateNot(ir::is_within(builder_, position, site.bytes, total));
+    Value* is_outside = builder_.getFalse();
+    if (site.array_bytes < site.bytes || known.getMaxValue().ugt(site.array_bytes - site.bytes)) {
+      Value* is_inside =
+          position == offset ? is_small_index(builder_, pointer, site.bytes, total) : nullptr;
+      if (!is_inside) is_inside = ir::is_within(builder_, position, site.bytes, total);
+      is_outside = builder_.CreateNot(is_inside);
+    }
     if (known.countMinTrailingZeros() >= llvm::Log2_32(site.alignment)) return is_outside;
     Value* low_bits = builder_.CreateAnd(builder_.CreateTrunc(position, builder_.getInt32Ty()),
                                          site.alignment - 1);
