@@ -160,3 +160,14 @@ def test_doubles_are_narrowed_on_request():
 def test_printf_goes_to_metals_log(capfd):
     translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
     assert capfd.readouterr().out == "thread 0\nthread 1\n"
+
+
+def test_one_template_serves_integers_and_floats():
+    source = """template <class T> __global__ void f(T* x, T a) {
+        x[0] = max(x[0], a) + sqrt(a) + abs(-a);
+        atomicAdd(x, a); }"""
+    module = translated(source, kernels=["f<int>", "f<float>"])
+    whole, real = np.int32([7]), np.float32([0.5])
+    module["f_int"](whole, 4, total_threads=1)
+    module["f_float"](real, 2.25, total_threads=1)
+    assert (whole.item(), real.item()) == (17, 8.25)

@@ -104,7 +104,8 @@ Storage Context::storage_of(const clang::VarDecl& variable) const {
   const auto* value = variable.getAnyInitializer();
   const bool is_table = prefers_constants && value && !isa<clang::CXXConstructExpr>(value) &&
                         !variable.isStaticLocal() && !host_names_.contains(variable.getName()) &&
-                        (variable.hasAttr<clang::CUDAConstantAttr>() || type->isArrayType());
+                        (variable.hasAttr<clang::CUDAConstantAttr>() ||
+                         (type->isArrayType() && request.kernels.empty()));
   has_chosen_constants |=
       is_table || (prefers_constants && variable.hasAttr<clang::CUDAConstantAttr>());
   return is_table ? Storage::constant : Storage::buffer;

@@ -66,10 +66,13 @@ std::string error_of(const Source& source, const ParsedSource& parsed,
     return "";
   } catch (const CompileError& error) {
     if (!kernel.function) return error.what();
-    const FrontEndResult original = cuda::lower(source, kernel.name);
-    return original.kernels.empty() || original.kernels.front().error.empty()
-               ? error.what()
-               : original.kernels.front().error;
+    const FrontEndResult lowered = cuda::lower(source, kernel.name);
+    for (const LoweredKernel& original : lowered.kernels) {
+      if (!original.error.empty()) return original.error;
+    }
+    if (!kernel.is_example) return error.what();
+    return fmt::format("{}\n  hint: the arguments of {} were a guess; name those that you need",
+                       llvm::StringRef(error.what()).rtrim().str(), kernel.name);
   }
 }
 

@@ -226,3 +226,11 @@ CHECKS(a_subscript_may_need_shared_memory) {
   __syncthreads();
   CHECK(scratch[scratch[one] + 1] == 2);
 }
+
+CHECKS(shared_memory_may_be_cast_from_any_type) {
+  extern __shared__ char* raw[];
+  float* cells = reinterpret_cast<float*>(raw);
+  cells[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  CHECK(reinterpret_cast<float3&>(cells[one]).z == 3);
+}

@@ -53,7 +53,7 @@ void Rewriter::visit_cast(const clang::CastExpr& cast) {
   }
   if (kind == clang::CK_ArrayToPointerDecay) decays_.insert(operand.IgnoreParens());
   if (const auto* written = dyn_cast<clang::ExplicitCastExpr>(&cast)) {
-    check_type(written->getTypeAsWritten(), cast.getExprLoc(), false);
+    check_type(written->getTypeAsWritten(), cast.getExprLoc(), kind == clang::CK_LValueBitCast);
     rewrite_type(written->getTypeInfoAsWritten(), instance_.levels.lookup(&cast), 0);
     if (kind == clang::CK_LValueBitCast) take_address(operand);
     written_casts_.insert(operand.IgnoreImplicit());

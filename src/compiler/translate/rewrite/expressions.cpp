@@ -136,7 +136,8 @@ void Rewriter::visit_name(const clang::DeclRefExpr& name) {
   const Storage storage = variable ? context_.storage_of(*variable) : Storage::constant;
   const bool is_global = named.getDeclContext()->getRedeclContext()->isTranslationUnit();
   const auto rename = [&](const std::string& text) {
-    if (text != named.getName() || name.hasQualifier()) edits_.replace(span_of(name), text);
+    if (name.hasQualifier()) edits_.replace({span_of(name).first, *word - 1}, "");
+    if (text != named.getName() || name.hasQualifier()) edits_.replace(*word, text);
   };
   if (storage == Storage::position) {
     rename(need({*position_named(named.getName())}));

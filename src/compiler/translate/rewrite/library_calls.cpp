@@ -183,7 +183,11 @@ void Rewriter::match_parameter(const clang::CallExpr& call, unsigned index) {
   if (type == metal_type(context_, given) && (is_overloaded || !may_vary)) return;
   const std::string written =
       is_overloaded && may_vary && !is_promoted ? metal_type(context_, wanted, function_) : type;
-  convert(argument, written, written == type ? Need::essential : Need::extra);
+  // No instantiation is harmed by a float where the function has no overloads for integers.
+  const bool is_real = type == "float" && !may_mix && callee.getIdentifier() &&
+                       !llvm::is_contained({"abs", "clamp"}, callee.getName()) &&
+                       !callee.getName().starts_with("__shfl");
+  convert(argument, written, written == type && !is_real ? Need::essential : Need::extra);
 }
 
 std::string Rewriter::fill_in(StringRef text, const clang::CallExpr& call) {

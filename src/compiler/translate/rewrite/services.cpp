@@ -117,7 +117,13 @@ void Rewriter::launch(const clang::CUDAKernelCallExpr& call) {
     if (index == 0)
       edits_.replace({span_of(*call.getCallee()).last + 1, last.first - 1}, ", crosswarp::groups(");
     if (index < 2) edits_.wrap(last, "uint3(", ")");
-    visit(size);
+    const bool is_null_stream = index == 3 && size->IgnoreParenCasts()->isNullPointerConstant(
+                                                  context_.ast, Expr::NPC_NeverValueDependent);
+    if (is_null_stream) {
+      edits_.replace(last, "crosswarp::group_stream");
+    } else {
+      visit(size);
+    }
   }
   const unsigned open = words_.partner(whole.last);
   edits_.replace({last.last + 1, open}, ")");

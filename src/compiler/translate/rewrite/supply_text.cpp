@@ -72,20 +72,30 @@ const clang::VarDecl* SupplyText::sole_dynamic_array() const {
   const clang::TagDecl* tag = element->getAsTagDecl();
   const bool has_local_type = (alias && alias->getDecl()->getParentFunctionOrMethod()) ||
                               (tag && tag->getParentFunctionOrMethod());
-  return array->getType()->isArrayType() && !has_local_type && !owner_.passes_dynamic_memory
+  return array->getType()->isArrayType() && !has_local_type && !element->isPointerType() &&
+                 !owner_.passes_dynamic_memory
              ? array
              : nullptr;
 }
 
-// A function's own variable keeps its type as written, unless that is an alias of the function's.
+// With its address space. A function's own variable keeps its type as written, unless that is an
+// alias of the function's.
 std::string SupplyText::element_of(const clang::VarDecl& variable) const {
   const clang::QualType type = context_.ast.getBaseElementType(variable.getType());
+  const Levels levels = spaces_.of_global(variable, variable.getType());
+  const char* space = translation::name_of(spaces_[levels.front()]);
   if (type->isPointerType()) {
-    context_.refuse(variable.getLocation(),
-                    "Metal cannot pass this pointer, or array of pointers, to a kernel's "
-                    "functions; store offsets, or make it a parameter");
+    if (levels.size() != 2 || context_.storage_of(variable) == Storage::buffer) {
+      context_.refuse(variable.getLocation(),
+                      "Metal cannot pass this variable's pointers to a kernel's functions; store "
+                      "offsets, or make each a parameter");
+    }
+    return fmt::format("{}{} {}* {}", type->getPointeeType().isConstQualified() ? "const " : "",
+                       translation::name_of(spaces_[levels.back()]),
+                       metal_type(context_, type->getPointeeType()), space);
   }
-  const std::string qualifier = type.isVolatileQualified() ? "volatile " : "";
+  const std::string qualifier =
+      fmt::format("{}{} ", type.isVolatileQualified() ? "volatile " : "", space);
   const auto* alias = type->getAs<clang::TypedefType>();
   if (!is_own(variable) || type->getAsTagDecl() ||
       (alias && alias->getDecl()->getParentFunctionOrMethod())) {
@@ -125,10 +135,9 @@ std::string SupplyText::dynamic_array(const clang::VarDecl& array) const {
   const std::string own = allowed_name(array.getName());
   const std::string memory = name({Kind::dynamic_shared});
   if (!array.getType()->isArrayType()) {
-    return fmt::format("threadgroup {0}& {1} = *(threadgroup {0}*){2};", element_of(array), own,
-                       memory);
+    return fmt::format("{0}& {1} = *({0}*){2};", element_of(array), own, memory);
   }
-  return fmt::format("threadgroup {} = (threadgroup {}){};", pointer_to_elements(array, own),
+  return fmt::format("{} = ({}){};", pointer_to_elements(array, own),
                      pointer_to_elements(array, ""), memory);
 }
 
@@ -141,7 +150,7 @@ std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) con
     const std::string text = supply.kind == Kind::lane             ? "uint " + own
                              : supply.kind != Kind::dynamic_shared ? "uint3 " + own
                              : sole_dynamic_array()
-                                 ? "threadgroup " + pointer_to_elements(*sole_dynamic_array(), own)
+                                 ? pointer_to_elements(*sole_dynamic_array(), own)
                                  : "threadgroup uchar* " + own;
     return in_kernel ? fmt::format("{} [[{}]]", text, attribute_of(supply.kind)) : text;
   }
@@ -151,18 +160,14 @@ std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) con
   const std::string reference =
       element_of(variable) + (sizes.empty() ? "& " + own : fmt::format(" (&{}){}", own, sizes));
   if (supply.kind == Kind::shared) {
-    if (!in_kernel) return "threadgroup " + reference;
+    if (!in_kernel) return reference;
     const auto alignment = variable.getMaxAlignment() / 8;
-    return fmt::format("{}threadgroup {} {}{}",
-                       alignment != 0 ? fmt::format("alignas({}) ", alignment) : "",
+    return fmt::format("{}{} {}{}", alignment != 0 ? fmt::format("alignas({}) ", alignment) : "",
                        element_of(variable), own, sizes);
   }
   const bool is_pointer = !sizes.empty() && !llvm::is_contained(whole_arrays_, supply.variable);
-  return fmt::format(
-      "{} {}{}",
-      translation::name_of(spaces_[spaces_.of_global(variable, variable.getType()).front()]),
-      is_pointer ? pointer_to_elements(variable, own) : reference,
-      in_kernel ? fmt::format(" [[buffer({})]]", buffers++) : "");
+  return fmt::format("{}{}", is_pointer ? pointer_to_elements(variable, own) : reference,
+                     in_kernel ? fmt::format(" [[buffer({})]]", buffers++) : "");
 }
 
 }  // namespace crosswarp::translation

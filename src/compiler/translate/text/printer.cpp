@@ -67,6 +67,7 @@ class Printer {
       write_asides(item, true, run.item < next);
       next = std::max(next, run.item + 1);
       const bool is_new_comma = text.starts_with(',') && !item.text.starts_with(",");
+      if (space_ == " " && (text == ")" || text == "," || text == ";")) space_.reset();
       add_space(is_new_comma && !item.space.contains('\n') ? "" : item.space);
       write(text, item.start);
       if (!item.remark.empty()) write_remark(item.remark);
