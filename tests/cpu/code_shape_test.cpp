@@ -90,6 +90,40 @@ TEST(CodeShape, WarpFunctionsAreRegisterOperations) {
   EXPECT_THAT(code, HasSubstr("fadd <16 x float>"));
 }
 
+TEST(CodeShape, ElementsThatAreTestedOneByOneAreStillMovedTogether) {
+  EXPECT_THAT(code_of("for (uint k = 0; k < 4; ++k) if (4 * i + k < n) y[4 * i + k] = k + lane;"),
+              HasSubstr("store <4 x float>"));
+}
+
+TEST(CodeShape, AnIndexThatCannotLeaveItsArrayHasNoGuard) {
+  const std::string body = R"(
+    threadgroup float tile[SIZE];
+    for (uint k = tid.x; k < 8192; k += 256) tile[k] = n;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    threadgroup float* volatile kept = tile;)";
+  const auto checks = HasSubstr("record_fault");
+  EXPECT_THAT(code_of("\n#define SIZE 8192\n" + body), Not(checks));
+  EXPECT_THAT(code_of("\n#define SIZE 8191\n" + body), checks);
+}
+
+TEST(CodeShape, BytesAreSummedInShorts) {
+  EXPECT_THAT(code_of(R"(
+    device const uchar* from = (device const uchar*)x + i;
+    ((device uchar*)y)[i] = (from[0] + from[1] + from[2]) / 3;)"),
+              HasSubstr("udiv <32 x i16>"));
+}
+
+TEST(CodeShape, WarpsThatReachEveryBarrierNeedNoStates) {
+  const std::string body = R"(
+    threadgroup float tile[256];
+    if (WHO >= 7) return;
+    tile[tid.x] = x[i];
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    y[i] = tile[255 - tid.x];)";
+  EXPECT_THAT(code_of("\n#define WHO at.y\n" + body), Not(HasSubstr("round")));
+  EXPECT_THAT(code_of("\n#define WHO i\n" + body), HasSubstr("round"));
+}
+
 TEST(CodeShape, AtomicsOnGroupMemoryArePlain) {
   const std::string body = R"(
     threadgroup atomic_uint count;

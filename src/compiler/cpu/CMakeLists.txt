@@ -1,6 +1,6 @@
 add_library(crosswarp_cpu OBJECT
   analysis/loop_facts.cpp analysis/ranges.cpp
-  analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp
+  analysis/shape.cpp analysis/shape_analysis.cpp analysis/shape_rules.cpp analysis/stages.cpp
   check/instrument.cpp check/partial_words.cpp check/reporter.cpp check/safe_reads.cpp
   check/skipped_barriers.cpp check/spoilt_shuffles.cpp
   prepare/addresses.cpp prepare/far_indices.cpp prepare/interior.cpp prepare/locks.cpp
@@ -11,8 +11,9 @@ add_library(crosswarp_cpu OBJECT
   widen/fetch_ahead.cpp
   widen/guard_routines.cpp widen/guards.cpp widen/host_calls.cpp widen/interior_test.cpp
   widen/lanes.cpp widen/mask_tests.cpp widen/memory.cpp
-  widen/patterns.cpp widen/records.cpp widen/versions.cpp
+  widen/patterns.cpp widen/records.cpp widen/turns.cpp widen/versions.cpp
   widen/warp_operations.cpp widen/widen.cpp
-  backend.cpp barriers.cpp driver.cpp frame.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp width.cpp)
+  backend.cpp barriers.cpp driver.cpp frame.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp warp_loops.cpp
+  width.cpp)
 target_link_libraries(crosswarp_cpu PUBLIC crosswarp_core crosswarp_llvm)
 target_precompile_headers(crosswarp_cpu REUSE_FROM crosswarp_ir)

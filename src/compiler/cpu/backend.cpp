@@ -22,8 +22,10 @@
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/target.hpp"
+#include "compiler/cpu/warp_loops.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/mask_tests.hpp"
+#include "compiler/cpu/widen/turns.hpp"
 #include "compiler/cpu/widen/widen.hpp"
 #include "compiler/cpu/width.hpp"
 #include "compiler/ir/finish.hpp"
@@ -109,7 +111,8 @@ class Pipeline {
     passes_.run(warp, "mem2reg,instsimplify,adce");
     simplify_mask_tests(warp, plan_.width, unit_, passes_);
     passes_.run(warp, "lcssa");
-    plan_.machine = split_at_barriers(warp);
+    plan_.machine = run_warps_in_turn(warp);
+    add_early_ends(*plan_.machine.warp);
     ir::step_done(*plan_.machine.warp, "splitting at barriers");
     driver_ = build_driver(plan_);
     target_.adopt(*driver_.entry);
@@ -148,6 +151,15 @@ class Pipeline {
     llvm::Function& source = *module_->getFunction(ir::kernel_function_name);
     unit_ = target_.adopt(source);
     return source;
+  }
+
+  StateMachine run_warps_in_turn(llvm::Function& warp) const {
+    const Variant& variant = plan_.variant;
+    const auto loops =
+        variant.layout == Layout::fixed && !variant.checked
+            ? loop_over_warps(warp, max_warps(variant, plan_.width), plan_.private_bytes)
+            : std::nullopt;
+    return loops ? *loops : split_at_barriers(warp);
   }
 
   // Everything that is easier to do to one thread's code.

@@ -16,6 +16,7 @@ struct StateMachine {
   llvm::Function* warp = nullptr;  ///< Returns its next state.
   std::uint32_t start_state = 0;   ///< 0 if the warp never stops, and needs no state or frame.
   std::uint64_t frame_bytes = 0;
+  bool runs_all_warps = false;  ///< One call runs a whole group, with its warps' frames in a row.
 };
 
 // Splits a widened kernel at its barriers and yields, so that one worker can run a group warp by

@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/thread_function.hpp"
+#include "compiler/cpu/widen/turns.hpp"
 #include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
@@ -22,8 +23,9 @@ struct ScratchLayout {
   std::uint64_t end;
 
   explicit ScratchLayout(const DriverPlan& plan) {
-    const std::uint64_t slots =
-        plan.machine.start_state ? plan.batch_groups * max_warps(plan.variant, plan.width) : 1;
+    const std::uint64_t slots = plan.machine.start_state || plan.machine.runs_all_warps
+                                    ? plan.batch_groups * max_warps(plan.variant, plan.width)
+                                    : 1;
     frames = states + llvm::alignTo(slots * sizeof(std::uint32_t), scratch_alignment);
     group_memory = frames + slots * plan.machine.frame_bytes;
     private_memory = group_memory + plan.batch_groups * plan.group_bytes;
@@ -93,6 +95,7 @@ class DriverBuilder {
   }
 
   Value* count_warps() {
+    if (plan_.machine.runs_all_warps) return builder_.getInt64(1);
     if (plan_.variant.layout == Layout::fixed) {
       return builder_.getInt64(max_warps(plan_.variant, plan_.width));
     }
@@ -237,6 +240,7 @@ Driver build_driver(const DriverPlan& plan) {
     ir::internal_error("the warp's code could not be inlined");
   }
   warp.eraseFromParent();
+  keep_turns_in_a_register(*entry, entry->getArg(2));
   return {.entry = entry, .scratch_bytes = ScratchLayout(plan).end};
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/cpu/frame.hpp"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -56,25 +57,23 @@ Uses uses_across_stops(Instruction& value, const Blocks& resumes) {
   return uses;
 }
 
-// Whether a few cheap instructions give `value` from arguments and constants alone.
-bool is_recomputable(const Value* value, unsigned& budget) {
-  const auto* instruction = llvm::dyn_cast<Instruction>(value);
-  if (!instruction) return true;
+/// Without `warps_own`, every value is the warp's own.
+bool is_at_hand(const Value* value, const ValueSet* warps_own) {
+  return !llvm::isa<Instruction>(value) || (warps_own && !warps_own->contains(value));
+}
+
+// Whether a few cheap instructions give `value` from what is at hand.
+bool is_recomputable(const Value* value, const ValueSet* warps_own, unsigned& budget) {
+  if (is_at_hand(value, warps_own)) return true;
+  const auto* instruction = llvm::cast<Instruction>(value);
   const bool is_cheap = llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::InsertElementInst,
                                   llvm::ShuffleVectorInst, llvm::BinaryOperator>(instruction) ||
                         instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load);
   if (!is_cheap || instruction->isIntDivRem() || budget == 0) return false;
   --budget;
-  return llvm::all_of(instruction->operands(),
-                      [&](const Value* operand) { return is_recomputable(operand, budget); });
-}
-
-Value* recompute(Value* value, llvm::IRBuilderBase& builder) {
-  const auto* instruction = llvm::dyn_cast<Instruction>(value);
-  if (!instruction) return value;
-  Instruction* copy = instruction->clone();
-  for (llvm::Use& operand : copy->operands()) operand.set(recompute(operand, builder));
-  return builder.Insert(copy);
+  return llvm::all_of(instruction->operands(), [&](const Value* operand) {
+    return is_recomputable(operand, warps_own, budget);
+  });
 }
 
 bool is_live_after(const Instruction& value, const Instruction& point) {
@@ -90,25 +89,34 @@ bool is_live_after(const Instruction& value, const Instruction& point) {
 // Saves a value once, where it is made, so that a loop's stops do not save it again and again.
 class Frame {
  public:
-  explicit Frame(llvm::Function& warp)
-      : builder_(warp.getContext()), memory_(context(warp, Context::frame)) {}
+  Frame(llvm::Function& warp, ValueSet* warps_own)
+      : builder_(warp.getContext()),
+        memory_(context(warp, Context::frame)),
+        warps_own_(warps_own) {}
 
   std::uint64_t size() const { return llvm::alignTo(size_, scratch_alignment); }
   bool holds(const Value* value) const { return slots_.contains(value); }
 
   void save(Instruction& value) { save_in(new_slot(value), value); }
 
-  // An accumulator's next value replaces it in the frame, so that going round copies nothing.
-  void save_in_place(llvm::PHINode& phi, unsigned next) {
+  // Replaces a phi by a place in the frame. An accumulator's `next` value is made in that place,
+  // so that going round copies nothing.
+  void save_in_place(llvm::PHINode& phi, std::optional<unsigned> next) {
     const Slot slot = new_slot(phi);
-    BasicBlock* from = phi.getIncomingBlock(1 - next);
-    if (!from->getSingleSuccessor()) from = llvm::SplitEdge(from, phi.getParent());
-    builder_.SetInsertPoint(from->getTerminator());
-    store(phi.getIncomingValue(1 - next), slot);
-    save_in(slot, *llvm::cast<Instruction>(phi.getIncomingValue(next)));
+    for (unsigned index = 0; index < phi.getNumIncomingValues(); ++index) {
+      if (index == next) {
+        save_in(slot, *llvm::cast<Instruction>(phi.getIncomingValue(index)));
+        continue;
+      }
+      BasicBlock* from = phi.getIncomingBlock(index);
+      if (!from->getSingleSuccessor()) from = llvm::SplitEdge(from, phi.getParent());
+      builder_.SetInsertPoint(from->getTerminator());
+      store(phi.getIncomingValue(index), slot);
+    }
     slots_[&phi] = slot;
     restore(phi, llvm::to_vector(llvm::make_pointer_range(phi.uses())));
     slots_.erase(&phi);
+    if (warps_own_) warps_own_->erase(&phi);
     phi.eraseFromParent();
   }
 
@@ -119,7 +127,7 @@ class Frame {
     for (llvm::Use* use : uses) {
       builder_.SetInsertPoint(place_of(*use));
       Value*& again = restored[place_of(*use)];
-      if (!again) again = holds(&value) ? load(value) : recompute(&value, builder_);
+      if (!again) again = holds(&value) ? load(value) : recompute(&value);
       use->set(again);
     }
   }
@@ -141,6 +149,18 @@ class Frame {
     return {size_ - bytes, type, align};
   }
 
+  Value* own(Value* made) {
+    if (warps_own_) warps_own_->insert(made);
+    return made;
+  }
+
+  Value* recompute(Value* value) {
+    if (is_at_hand(value, warps_own_)) return value;
+    Instruction* copy = llvm::cast<Instruction>(value)->clone();
+    for (llvm::Use& operand : copy->operands()) operand.set(recompute(operand));
+    return own(builder_.Insert(copy));
+  }
+
   Value* address(const Slot& slot) {
     return builder_.CreatePtrAdd(memory_, builder_.getInt64(slot.offset));
   }
@@ -152,8 +172,8 @@ class Frame {
 
   Value* load(const Value& value) {
     const Slot slot = slots_.lookup(&value);
-    Value* loaded = builder_.CreateAlignedLoad(slot.type, address(slot), slot.align);
-    return value.getType() == slot.type ? loaded : builder_.CreateIsNeg(loaded);
+    Value* loaded = own(builder_.CreateAlignedLoad(slot.type, address(slot), slot.align));
+    return value.getType() == slot.type ? loaded : own(builder_.CreateIsNeg(loaded));
   }
 
   void save_in(const Slot& slot, Instruction& value) {
@@ -164,56 +184,76 @@ class Frame {
 
   llvm::IRBuilder<> builder_;
   Value* memory_;
+  ValueSet* warps_own_;
   llvm::DenseMap<const Value*, Slot> slots_;
   std::uint64_t size_ = 0;
 };
 
-// Which incoming value can have the phi's place in the frame: both are kept, but never at once.
-std::optional<unsigned> successor_of(llvm::PHINode& phi, const Blocks& resumes) {
-  const auto is_sibling = [&](const Value* value) {
-    const auto* other = llvm::dyn_cast<llvm::PHINode>(value);
-    return other && other->getParent() == phi.getParent();
-  };
-  if (!phi.getType()->isVectorTy() || phi.getNumIncomingValues() != 2 ||
-      phi.getIncomingValue(0) == phi.getIncomingValue(1) || llvm::any_of(phi.users(), is_sibling) ||
-      llvm::any_of(phi.incoming_values(), is_sibling) || uses_across_stops(phi, resumes).empty()) {
-    return {};
-  }
-  for (unsigned index = 0; index < 2; ++index) {
-    auto* next = llvm::dyn_cast<Instruction>(phi.getIncomingValue(index));
-    if (next && next->getParent() != phi.getParent() && !is_live_after(phi, *next) &&
-        !blocks_entered_live(*next).contains(phi.getParent()) &&
-        !uses_across_stops(*next, resumes).empty() &&
-        llvm::count_if(next->users(), is_sibling) == 1) {
-      return index;
-    }
-  }
-  return {};
+bool is_sibling(const llvm::PHINode& phi, const Value* value) {
+  const auto* other = llvm::dyn_cast<llvm::PHINode>(value);
+  return other && other->getParent() == phi.getParent();
+}
+
+// Whether an incoming value can have the phi's place in the frame: they are never needed at once.
+bool can_succeed(const llvm::PHINode& phi, unsigned index, const Frame& frame) {
+  const auto* next = llvm::dyn_cast<Instruction>(phi.getIncomingValue(index));
+  return next && !frame.holds(next) && next->getParent() != phi.getParent() &&
+         llvm::count_if(next->users(), [&](const Value* user) { return is_sibling(phi, user); }) ==
+             1 &&
+         !is_live_after(phi, *next) && !blocks_entered_live(*next).contains(phi.getParent());
 }
 
 void keep_accumulators(llvm::Function& warp, const Blocks& resumes, Frame& frame) {
   llvm::SmallVector<llvm::PHINode*> phis;
   for (BasicBlock& block : warp) llvm::append_range(phis, llvm::make_pointer_range(block.phis()));
   for (llvm::PHINode* phi : phis) {
-    const std::optional<unsigned> next = successor_of(*phi, resumes);
-    if (next && !frame.holds(phi) && !frame.holds(phi->getIncomingValue(*next))) {
-      frame.save_in_place(*phi, *next);
+    const auto is_beside = [&](const Value* value) { return is_sibling(*phi, value); };
+    if (!phi->getType()->isVectorTy() || phi->getNumIncomingValues() != 2 || frame.holds(phi) ||
+        llvm::any_of(phi->users(), is_beside) || llvm::any_of(phi->incoming_values(), is_beside) ||
+        uses_across_stops(*phi, resumes).empty()) {
+      continue;
+    }
+    for (unsigned index = 0; index < 2; ++index) {
+      if (can_succeed(*phi, index, frame) &&
+          !uses_across_stops(*llvm::cast<Instruction>(phi->getIncomingValue(index)), resumes)
+               .empty()) {
+        frame.save_in_place(*phi, index);
+        break;
+      }
     }
   }
 }
 
-}  // namespace
+// A stage's head runs once for the group, so no warp's own phi can stay there.
+void keep_phis_of_heads(llvm::Function& warp, const Stages& stages, Frame& frame) {
+  const llvm::DominatorTree dominators(warp);
+  Blocks heads;
+  for (const Stage& stage : stages.stages) heads.insert(stage.head);
+  for (BasicBlock* head : heads) {
+    for (llvm::PHINode& phi : llvm::make_early_inc_range(head->phis())) {
+      if (!stages.warps_own.contains(&phi)) continue;
+      std::optional<unsigned> next;
+      for (unsigned index = 0; index < phi.getNumIncomingValues(); ++index) {
+        auto* value = llvm::dyn_cast<Instruction>(phi.getIncomingValue(index));
+        if (value && stages.warps_own.contains(value) && !heads.contains(value->getParent()) &&
+            dominators.dominates(head, value->getParent()) && can_succeed(phi, index, frame)) {
+          next = index;
+        }
+      }
+      frame.save_in_place(phi, next);
+    }
+  }
+}
 
-std::uint64_t keep_live_values(llvm::Function& warp, const Blocks& resumes) {
-  Frame frame(warp);
-  keep_accumulators(warp, resumes, frame);
+void keep_the_rest(llvm::Function& warp, const Blocks& resumes, const ValueSet* warps_own,
+                   Frame& frame) {
   llvm::SmallVector<Instruction*> recomputed;
   llvm::SmallVector<Instruction*> saved;
   for (Instruction& value : llvm::instructions(warp)) {
     // The allocas are temporaries of single operations.
-    if (llvm::isa<llvm::AllocaInst>(value)) continue;
+    if (llvm::isa<llvm::AllocaInst>(value) || is_at_hand(&value, warps_own)) continue;
     unsigned budget = max_recomputed;
-    (is_recomputable(&value, budget) ? recomputed : saved).push_back(&value);
+    (is_recomputable(&value, warps_own, budget) ? recomputed : saved).push_back(&value);
   }
   for (Instruction* value : recomputed) frame.restore(*value, uses_across_stops(*value, resumes));
   for (Instruction* value : saved) {
@@ -221,6 +261,23 @@ std::uint64_t keep_live_values(llvm::Function& warp, const Blocks& resumes) {
     if (!uses.empty() && !frame.holds(value)) frame.save(*value);
     frame.restore(*value, uses);
   }
+}
+
+}  // namespace
+
+std::uint64_t keep_live_values(llvm::Function& warp, const Blocks& resumes) {
+  Frame frame(warp, nullptr);
+  keep_accumulators(warp, resumes, frame);
+  keep_the_rest(warp, resumes, nullptr, frame);
+  return frame.size();
+}
+
+std::uint64_t keep_between_stages(llvm::Function& warp, Stages& stages) {
+  Frame frame(warp, &stages.warps_own);
+  keep_phis_of_heads(warp, stages, frame);
+  Blocks resumes;
+  for (const Stage& stage : stages.stages) resumes.insert(stage.blocks.front());
+  keep_the_rest(warp, resumes, &stages.warps_own, frame);
   return frame.size();
 }
 

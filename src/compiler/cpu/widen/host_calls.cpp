@@ -14,6 +14,12 @@ Value* field(llvm::IRBuilderBase& builder, Value* base, std::size_t offset) {
   return builder.CreatePtrAdd(base, builder.getInt64(offset));
 }
 
+Value* header_of(Lanes& lanes, const llvm::Function& thread) {
+  return lanes.scalar(context(thread, Context::fault));
+}
+
+}  // namespace
+
 Value* call_host(llvm::IRBuilderBase& builder, Value* header, std::size_t member,
                  llvm::Type* result, llvm::ArrayRef<Value*> given) {
   llvm::Type* pointer = builder.getPtrTy();
@@ -25,30 +31,6 @@ Value* call_host(llvm::IRBuilderBase& builder, Value* header, std::size_t member
                             builder.CreateLoad(pointer, field(builder, arguments[0], member)),
                             arguments);
 }
-
-Value* header_of(Lanes& lanes, const llvm::Function& thread) {
-  return lanes.scalar(context(thread, Context::fault));
-}
-
-// It keeps every register, so that a loop spills nothing for the sake of this rare call.
-llvm::Function& tick_routine(const llvm::Function& thread, llvm::Module& module) {
-  constexpr const char* name = "cw.tick";
-  if (llvm::Function* made = module.getFunction(name)) return *made;
-  llvm::IRBuilder<> builder(module.getContext());
-  auto* routine = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getInt32Ty()},
-                              false),
-      llvm::GlobalValue::InternalLinkage, name, module);
-  routine->addFnAttrs(llvm::AttrBuilder(module.getContext(), thread.getAttributes().getFnAttrs()));
-  routine->setCallingConv(llvm::CallingConv::PreserveAll);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", routine));
-  call_host(builder, routine->getArg(0), offsetof(Host, tick), builder.getVoidTy(),
-            {routine->getArg(1)});
-  builder.CreateRetVoid();
-  return *routine;
-}
-
-}  // namespace
 
 void widen_send(Lanes& lanes, llvm::CallInst& call) {
   llvm::IRBuilder<>& builder = lanes.builder;
@@ -101,30 +83,6 @@ void widen_check(Lanes& lanes, llvm::CallInst& call) {
                         : builder.CreateIsNull(builder.CreateAnd(
                               builder.CreateFreeze(lanes.bits(condition)), lanes.mask));
   lanes.choose(is_quiet, [] { return Values{}; }, report, Lanes::nearly_always);
-}
-
-void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop) {
-  llvm::IRBuilder<>& builder = lanes.builder;
-  Value* header = header_of(lanes, thread);
-  Value* counter = field(builder, header, offsetof(ScratchHeader, turns_left));
-  const auto read = [&] { return builder.CreateLoad(builder.getInt32Ty(), counter); };
-  Value* left = builder.CreateSub(read(), builder.getInt32(1));
-  builder.CreateStore(left, counter);
-  lanes.choose(
-      builder.CreateIsNotNull(left), [] { return Values{}; },
-      [&] {
-        builder
-            .CreateCall(&tick_routine(thread, *builder.GetInsertBlock()->getModule()),
-                        {header, builder.getInt32(loop)})
-            ->setCallingConv(llvm::CallingConv::PreserveAll);
-        llvm::BasicBlock* stop = lanes.new_block("stopped");
-        llvm::BasicBlock* go_on = lanes.new_block("ticked");
-        builder.CreateCondBr(builder.CreateICmpEQ(read(), builder.getInt32(1)), stop, go_on);
-        llvm::IRBuilder<>(stop).CreateRetVoid();
-        builder.SetInsertPoint(go_on);
-        return Values{};
-      },
-      Lanes::nearly_always);
 }
 
 Values buffer_near(Lanes& lanes, const llvm::Function& thread, Value* address, bool for_writing) {

@@ -10,8 +10,9 @@ void widen_send(Lanes& lanes, llvm::CallInst& call);
 
 void widen_check(Lanes& lanes, llvm::CallInst& call);
 
-/// Counts a turn of a loop. Now and then the runtime hears of it, and may end the warp.
-void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop);
+/// Calls the member of `Host` at offset `member`, given the worker's `ScratchHeader`.
+llvm::Value* call_host(llvm::IRBuilderBase& builder, llvm::Value* header, std::size_t member,
+                       llvm::Type* result, llvm::ArrayRef<llvm::Value*> given);
 
 /// The start and size of the launch's buffer that `address`, an integer, is in or close to.
 Values buffer_near(Lanes& lanes, const llvm::Function& thread, llvm::Value* address,

@@ -9,6 +9,7 @@
 #include "compiler/cpu/widen/host_calls.hpp"
 #include "compiler/cpu/widen/interior_test.hpp"
 #include "compiler/cpu/widen/memory.hpp"
+#include "compiler/cpu/widen/turns.hpp"
 #include "compiler/cpu/widen/versions.hpp"
 #include "compiler/cpu/widen/warp_operations.hpp"
 #include "compiler/ir/memory_objects.hpp"
