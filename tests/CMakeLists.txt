@@ -21,9 +21,9 @@ function(crosswarp_test name)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  # Cards are hidden, so that the best device is the CPU on any machine.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;CUDA_VISIBLE_DEVICES=")
+  # GPUs are hidden, so that the best device is the CPU on any machine.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "CROSSWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;CUDA_VISIBLE_DEVICES=;CROSSWARP_METAL=0")
 endfunction()
 
 add_library(crosswarp_conformance OBJECT support/conformance.cpp)
@@ -61,6 +61,7 @@ add_subdirectory(nvidia)
 add_subdirectory(cuda_lib)
 add_subdirectory(check)
 add_subdirectory(ptx)
+add_subdirectory(apple)
 add_subdirectory(fuzz)
 if(NOT APPLE)
   add_subdirectory(other_cpus)

@@ -24,9 +24,10 @@ def kernel_cache(monkeypatch: pytest.MonkeyPatch) -> None:
 
 @pytest.fixture(autouse=True)
 def cards(monkeypatch: pytest.MonkeyPatch, request: pytest.FixtureRequest) -> None:
-    """CROSSWARP_DEVICE chooses the device. Without it, programs that tests start see no card."""
+    """CROSSWARP_DEVICE chooses the device. Without it, programs that tests start see no GPU."""
     if os.environ.get("CROSSWARP_DEVICE", "cpu") == "cpu":
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+        monkeypatch.setenv("CROSSWARP_METAL", "0")
     elif marker := request.node.get_closest_marker("cpu_only"):
         pytest.skip(*marker.args)
 

@@ -1,4 +1,5 @@
 // The compiler library's entry point.
+#include "compiler/apple/program.hpp"
 #include "compiler/containment/contain.hpp"
 #include "compiler/cpu/backend.hpp"
 #include "compiler/cuda/front_end.hpp"
@@ -59,6 +60,10 @@ class ContainedCompiler final : public Compiler {
                           CodeFormat format) const override {
     return contained(kernel.signature.location,
                      [&] { return ptx::compile_listing(kernel, variant, format); });
+  }
+
+  apple::Program apple_program(const Source& source, const std::string& kernel) const override {
+    return contained(source.name, [&] { return apple::make_program(source, kernel); });
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/apple_abi.hpp"
 #include "core/cpu_abi.hpp"
 #include "core/lowered_kernel.hpp"
 #include "core/ptx_abi.hpp"
@@ -33,6 +34,9 @@ class Compiler {
   /// Its assembly is PTX.
   virtual std::string ptx_listing(const LoweredKernel& kernel, const ptx::Variant& variant,
                                   CodeFormat format) const = 0;
+
+  /// For a kernel of a Metal source.
+  virtual apple::Program apple_program(const Source& source, const std::string& kernel) const = 0;
 
  protected:
   ~Compiler() = default;

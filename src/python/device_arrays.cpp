@@ -75,7 +75,8 @@ std::shared_ptr<void> borrow_on_card(const std::string& device, std::shared_ptr<
 }
 
 std::pair<int, int> dlpack_device_of(const Array& array) {
-  if (is_on_host(array)) return {nb::device::cpu::value, 0};
+  // Apple's GPU shares the host's memory.
+  if (is_on_host(array) || array.device() == "metal") return {nb::device::cpu::value, 0};
   const std::string_view name = array.device();
   return {nb::device::cuda::value, std::stoi(std::string(name.substr(name.find(':') + 1)))};
 }

@@ -44,7 +44,7 @@ add_library(crosswarp SHARED
   platform/${architecture}.cpp platform/cgroup.cpp platform/file.cpp platform/fork_safe_lock.cpp
   platform/posix.cpp platform/${crosswarp_system}.cpp
   compiler_library.cpp device.cpp environment.cpp kernel.cpp module.cpp module_state.cpp
-  variables.cpp version.cpp
+  origin.cpp variables.cpp version.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
 add_library(crosswarp::crosswarp ALIAS crosswarp)
 add_dependencies(crosswarp crosswarp_compiler)
@@ -67,3 +67,4 @@ if(APPLE)
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(metal)

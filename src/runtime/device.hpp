@@ -14,6 +14,7 @@
 namespace crosswarp {
 
 class DeviceMemory;
+struct Origin;
 
 /// One kernel on one device. It makes or loads code as launches need it, from any thread.
 class Executable {
@@ -47,9 +48,9 @@ class Device {
   /// None if it works on the host's memory.
   virtual DeviceMemory* memory() const { return nullptr; }
 
-  /// Both outlive the result.
-  virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel,
-                                              const ReadyFamily& ready) const = 0;
+  /// All three outlive the result.
+  virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel, const ReadyFamily& ready,
+                                              const Origin& origin) const = 0;
 
  protected:
   ~Device() = default;

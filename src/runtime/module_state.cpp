@@ -1,7 +1,5 @@
 #include "runtime/module_state.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <span>
 
@@ -9,7 +7,6 @@
 #include "runtime/cache/disk_cache.hpp"
 #include "runtime/compiler_library.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/platform/file.hpp"
 #include "runtime/platform/processor.hpp"
 
 namespace crosswarp {
@@ -18,27 +15,7 @@ namespace {
 constexpr std::size_t modules_in_memory = 64;
 constexpr std::size_t kernels_in_memory = 1024;  // For each module.
 
-std::optional<std::string> read_header(const std::string& path) {
-  // As for the front end, a folder, device or pipe counts as no file.
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
-  const platform::File file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  return file.read_all(max_source_bytes);
-}
-
-bool is_unchanged(const Dependency& dependency) {
-  const std::optional<std::string> text = read_header(dependency.path);
-  return text ? dependency.contents == digest_of(*text) : !dependency.contents;
-}
-
-[[noreturn]] void refuse_changed(const Source& source, const std::string& path) {
-  fail<CompileError>("{}:1:1: error: {} has changed since this module was loaded; load it again",
-                     source.name, path);
-}
-
-bool is_current(const FrontEndResult& result) {
-  return std::ranges::all_of(result.dependencies, is_unchanged);
-}
+bool is_current(const FrontEndResult& result) { return are_unchanged(result.dependencies); }
 
 FrontEndResult run_front_end(const Source& source, const std::string& wanted,
                              std::string_view need) {
@@ -116,17 +93,21 @@ std::shared_ptr<Module::State> Module::State::of(Source source) {
 }
 
 Module::State::State(Source loaded, const Digest& loaded_key)
-    : source_(std::move(loaded)),
+    : origin_(std::make_shared<Origin>(Origin{std::move(loaded), {}})),
       source_key_(loaded_key),
       listing_(listing_of(source_, source_key_)),
-      kernels_(kernels_in_memory) {}
+      kernels_(kernels_in_memory) {
+  origin_->dependencies = listing_.dependencies;
+}
 
 Module::State::State(bundle::Contents contents)
-    : source_(std::move(contents.source)),
+    : origin_(std::make_shared<Origin>(Origin{std::move(contents.source), {}})),
       source_key_(key_of("module", source_)),
       listing_(listing_of(source_, source_key_, contents)),
       bundled_(std::move(contents.code)),
-      kernels_(kernels_in_memory) {}
+      kernels_(kernels_in_memory) {
+  origin_->dependencies = listing_.dependencies;
+}
 
 Headers Module::State::headers() const {
   if (source_.headers) return *source_.headers;
@@ -149,7 +130,7 @@ std::pair<Module, Headers> load_with_headers(Source source) {
 std::shared_ptr<Kernel::State> Module::State::kernel(const std::string& name) {
   auto state = kernels_.get(digest_of(name), [&] {
     return bundled_ ? bundled_kernel(name, *bundled_)
-                    : std::make_shared<Kernel::State>(lower(name));
+                    : std::make_shared<Kernel::State>(lower(name), origin_);
   });
   if (!state->lowered.error.empty()) throw CompileError(state->lowered.error);
   return state;
@@ -164,7 +145,7 @@ std::shared_ptr<Kernel::State> Module::State::bundled_kernel(const std::string& 
   }
   const auto family = code.families.find(*own);
   return std::make_shared<Kernel::State>(
-      lower(*own), family == code.families.end() ? ReadyFamily() : family->second);
+      lower(*own), origin_, family == code.families.end() ? ReadyFamily() : family->second);
 }
 
 std::string Module::State::make_bundle(const BundleOptions& options) {

@@ -13,8 +13,6 @@
 
 namespace crosswarp {
 
-inline constexpr std::size_t max_source_bytes = 256 << 20;
-
 /// A source as it was when it was loaded, headers included.
 struct Module::State {
   /// From memory, from disk or from the compiler: the first whose headers have not changed.
@@ -41,7 +39,8 @@ struct Module::State {
                                                 const bundle::Code& code) const;
   LoweredKernel lower(const std::string& name) const;
 
-  const Source source_;
+  const std::shared_ptr<Origin> origin_;  // Its kernels may outlive the module.
+  const Source& source_ = origin_->source;
   const Digest source_key_;
   const FrontEndResult listing_;
   const std::optional<bundle::Code> bundled_;

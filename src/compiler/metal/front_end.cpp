@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compiler/metal/lowering.hpp"
+#include "compiler/metal/parsed_kernel.hpp"
 #include "compiler/metal/repairs.hpp"
 #include "compiler/metal/rewrite.hpp"
 #include "compiler/metal/shadowing.hpp"
@@ -26,6 +27,7 @@ class Pass {
   Pass(const Source& source, const std::string& wanted, FilesRead& files, Repairs& repairs)
       : source_(source),
         wanted_(wanted),
+        files_(files),
         repairs_(repairs),
         clang_(source, dialect(), files),
         tokens_(clang_.preprocess()),
@@ -34,13 +36,15 @@ class Pass {
     if (source.options.strict) strict::check_words(clang_, tokens_);
   }
 
-  /// None if the source needs another pass.
-  std::optional<FrontEndResult> run() {
+  /// None if the source needs another pass. With `visit`, it lowers nothing itself.
+  std::optional<FrontEndResult> run(llvm::function_ref<void(const ParsedKernel&)> visit = {}) {
     FrontEndResult result;
     result.kernel_names = kernel_names();
     if (!wanted_.empty() && !llvm::is_contained(result.kernel_names, wanted_) &&
         !add_template_request()) {
-      return result;
+      if (!visit) return result;
+      throw CompileError(
+          fmt::format("{}:1:1: error: there is no kernel '{}'", source_.name, wanted_));
     }
     kernel_count_ = result.kernel_names.size();
     shadow_library_templates(
@@ -55,7 +59,15 @@ class Pass {
     }
     if (source_.options.strict) strict::check_syntax_tree(clang_, tokens_, declarations_);
     for (const Declaration& declaration : declarations_) {
-      if (is_lowered(declaration)) result.kernels.push_back(lower(declaration));
+      if (!is_lowered(declaration)) continue;
+      if (visit) {
+        visit({clang_, files_,
+               std::span(declarations_).first(declarations_.size() - !request_.empty()),
+               declaration, [&](const Declaration& other) { return is_parsed(other); },
+               [&] { return lower(declaration); }});
+      } else {
+        result.kernels.push_back(lower(declaration));
+      }
     }
     return result;
   }
@@ -109,21 +121,19 @@ class Pass {
   }
 
   // Another kernel is skipped unless something else could depend on it.
-  bool is_parsed(const Declaration& declaration,
-                 const llvm::DenseMap<llvm::StringRef, unsigned>& mentions) const {
+  bool is_parsed(const Declaration& declaration) const {
     if (repairs_.refusal_of(declaration)) return false;
     if (!declaration.is_kernel() || is_lowered(declaration)) return true;
     const bool has_few = kernel_count_ <= max_kernels_checked;
     const bool checks_all = wanted_.empty() && source_.options.strict;
     if (declaration.kind == DeclarationKind::instantiation)
       return checks_all && (has_few || is_first_instantiation(declaration));
-    return checks_all || (wanted_.empty() && has_few) || mentions.lookup(declaration.function) > 1;
+    return checks_all || (wanted_.empty() && has_few) || mentions_.lookup(declaration.function) > 1;
   }
 
   void write_tokens() {
-    llvm::DenseMap<llvm::StringRef, unsigned> mentions;
     for (const Token& token : tokens_) {
-      if (token.is(tok::identifier)) ++mentions[word_of(token)];
+      if (token.is(tok::identifier)) ++mentions_[word_of(token)];
     }
     FunctionConstants constants(source_.options.constants, tokens_);
     // Library headers that are not precompiled may serve CUDA too, and are written as C++.
@@ -133,7 +143,7 @@ class Pass {
     Rewriter rewriter(clang_.writer(), constants, clang_.problems(), repairs_.wrappings(),
                       keeps_double);
     for (const Declaration& declaration : declarations_) {
-      if (is_parsed(declaration, mentions)) rewriter.write(declaration, is_lowered(declaration));
+      if (is_parsed(declaration)) rewriter.write(declaration, is_lowered(declaration));
     }
     constants.check_names(source_.name);
   }
@@ -163,11 +173,13 @@ class Pass {
 
   const Source& source_;
   const std::string& wanted_;
+  const FilesRead& files_;
   Repairs& repairs_;
   ClangRun clang_;
   std::vector<Token> tokens_;
   std::vector<Token> request_;
   std::vector<Declaration> declarations_;
+  llvm::DenseMap<llvm::StringRef, unsigned> mentions_;
   std::size_t kernel_count_ = 0;
 };
 
@@ -180,6 +192,14 @@ FrontEndResult lower(const Source& source, const std::string& wanted) {
   while (!result) result = Pass(source, wanted, files, repairs).run();
   result->dependencies = dependencies_of(files);
   return std::move(*result);
+}
+
+std::vector<Dependency> inspect(const Source& source, const std::string& wanted,
+                                llvm::function_ref<void(const ParsedKernel&)> visit) {
+  FilesRead files;
+  Repairs repairs;
+  while (!Pass(source, wanted, files, repairs).run(visit)) continue;
+  return dependencies_of(files);
 }
 
 std::string precompile_standard_headers(MathMode mode) {

@@ -124,6 +124,14 @@ void __cw_launch_with(const void* address, __cw_config<CountsGroups> config,
   }
 }
 
+/// For translated CUDA, where a launch of no threads is an error.
+template <bool CountsGroups, class... Parameters, class... Arguments>
+void __cw_launch_checked(void (*kernel_function)(Parameters...), __cw_config<CountsGroups> config,
+                         Arguments&&... arguments) {
+  __cw_launch_with((const void*)kernel_function, config,
+                   typename __cw_taking<__cw_list<>, Parameters...>::type{}, arguments...);
+}
+
 /// Runs the kernel after this one. The arguments are those of its `device` and `constant`
 /// parameters, in order. With no threads, it does nothing.
 template <bool CountsGroups, class... Parameters, class... Arguments>
@@ -133,8 +141,7 @@ void launch(void (*kernel_function)(Parameters...), __cw_config<CountsGroups> co
   if (!CountsGroups && config.group_size.x == 0) {
     config.group_size = best_group_size(kernel_function, config.shared_bytes);
   }
-  __cw_launch_with((const void*)kernel_function, config,
-                   typename __cw_taking<__cw_list<>, Parameters...>::type{}, arguments...);
+  __cw_launch_checked(kernel_function, config, arguments...);
 }
 
 }  // namespace crosswarp

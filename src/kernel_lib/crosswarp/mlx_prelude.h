@@ -1,7 +1,8 @@
-// What MLX puts in scope for the body of a custom kernel.
+// What MLX puts in scope for the body of a custom kernel. Apple's compiler reads this file too.
 #pragma once
 
 #include <crosswarp/mlx_complex.h>
+#include <crosswarp/mlx_functions.h>
 
 #include <metal_stdlib>
 
@@ -12,10 +13,6 @@ typedef bfloat bfloat16_t;
 
 #define MLX_MTL_PRAGMA_UNROLL _Pragma("clang loop unroll(full)")
 
-// Under MLX, the maths functions of a bfloat give a bfloat.
-template <>
-inline constexpr bool metal::__cw_has_own_maths<bfloat> = true;
-
 inline uint16_t bfloat16_to_uint16(bfloat16_t x) { return as_type<uint16_t>(x); }
 inline bfloat16_t uint16_to_bfloat16(uint16_t x) { return as_type<bfloat16_t>(x); }
 
@@ -23,11 +20,22 @@ inline bfloat16_t uint16_to_bfloat16(uint16_t x) { return as_type<bfloat16_t>(x)
 template <class T>
 struct Limits {
   static constexpr constant T finite_max = numeric_limits<T>::max();
-  static constexpr constant T finite_min = numeric_limits<T>::lowest();
-  static constexpr constant T max =
-      is_floating_point_v<T> ? T(numeric_limits<T>::infinity()) : finite_max;
-  static constexpr constant T min = is_floating_point_v<T> ? T(-max) : finite_min;
+  static constexpr constant T finite_min = numeric_limits<T>::min();
+  static constexpr constant T max = finite_max;
+  static constexpr constant T min = finite_min;
 };
+#define CROSSWARP_REAL_LIMITS(T)                                        \
+  template <>                                                           \
+  struct Limits<T> {                                                    \
+    static constexpr constant T finite_max = numeric_limits<T>::max();  \
+    static constexpr constant T finite_min = -numeric_limits<T>::max(); \
+    static constexpr constant T max = numeric_limits<T>::infinity();    \
+    static constexpr constant T min = -numeric_limits<T>::infinity();   \
+  };
+CROSSWARP_REAL_LIMITS(half)
+CROSSWARP_REAL_LIMITS(bfloat)
+CROSSWARP_REAL_LIMITS(float)
+#undef CROSSWARP_REAL_LIMITS
 template <>
 struct Limits<complex64_t> {
   static constexpr constant complex64_t max{INFINITY, INFINITY};
@@ -38,9 +46,6 @@ template <class T, class U>
 inline T ceildiv(T count, U divisor) {
   return (count + divisor - 1) / divisor;
 }
-
-inline float log1p(float x) { return __cw_math::log1p(x); }
-inline bfloat16_t log1p(bfloat16_t x) { return bfloat16_t(__cw_math::log1p(float(x))); }
 
 /// The offset of the element that comes `index`th in row-major order.
 template <class Offset = int64_t>

@@ -46,6 +46,11 @@ CROSSWARP_FIELDS(ptx::Variant, architecture, group_size, whole_groups, native_bl
 CROSSWARP_FIELDS(ptx::Slot, passing, offset)
 CROSSWARP_FIELDS(ptx::Image, text, slots, parameter_bytes, shared_bytes, strides_over_groups,
                  guard_sites)
+CROSSWARP_FIELDS(apple::Slot, index, is_constant, is_const)
+CROSSWARP_FIELDS(apple::Function, name, slots)
+CROSSWARP_FIELDS(apple::FunctionConstant, name, index, dtype, components)
+CROSSWARP_FIELDS(apple::Program, text, kernel, functions, constants, dependencies, has_outbox,
+                 variables)
 
 #undef CROSSWARP_FIELDS
 

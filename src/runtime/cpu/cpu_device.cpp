@@ -82,8 +82,8 @@ class CpuDevice final : public Device {
             .memory_bytes = platform::usable_memory_bytes()};
   }
 
-  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel,
-                                      const ReadyFamily& ready) const override {
+  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel, const ReadyFamily& ready,
+                                      const Origin&) const override {
     return std::make_unique<CpuExecutable>(kernel, ready);
   }
 };

@@ -34,8 +34,8 @@ class CudaDevice final : public Device {
 
   DeviceMemory* memory() const override { return &memory_; }
 
-  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel,
-                                      const ReadyFamily& ready) const override {
+  std::unique_ptr<Executable> prepare(const LoweredKernel& kernel, const ReadyFamily& ready,
+                                      const Origin&) const override {
     return make_executable(memory_, kernel, ready);
   }
 

@@ -56,6 +56,8 @@ class LaunchTree {
   Supervisor& supervisor() { return supervisor_; }
 
   Problems& problems() { return problems_; }
+  Printer& printer() { return printer_; }
+  std::span<const Residency> residency() const { return residency_; }
 
   std::span<const Binding> root_bindings() const { return launch_.bindings; }
 
