@@ -126,7 +126,7 @@ std::string Context::metal_name(llvm::StringRef name) const {
 
 const clang::FunctionDecl& pattern_of(const clang::FunctionDecl& function) {
   const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-  return pattern ? *pattern : function;
+  return *(pattern ? pattern : &function);
 }
 
 }  // namespace crosswarp::translation

@@ -12,6 +12,7 @@ namespace crosswarp::translation {
 Program::Program(Context& context, const std::vector<Kernel>& kernels)
     : context_(context), spaces_(context) {
   std::vector<Instance*> roots;
+  roots.reserve(kernels.size());
   for (const Kernel& kernel : kernels) roots.push_back(&spaces_.of_kernel(*kernel.function));
   rewrite(roots);
   pass_supplies(context, spaces_, rewritings_);

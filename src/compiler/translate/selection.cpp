@@ -7,7 +7,6 @@ namespace crosswarp::translation {
 namespace {
 
 using llvm::dyn_cast;
-using llvm::isa;
 
 const clang::Decl& without_template(const clang::Decl& declaration) {
   if (const auto* befriended = dyn_cast<clang::FriendDecl>(&declaration);

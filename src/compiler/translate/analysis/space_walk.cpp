@@ -233,8 +233,8 @@ Levels SpaceWalk::of_cast(const clang::CastExpr& cast) {
 }
 
 Levels SpaceWalk::of_operator(const clang::BinaryOperator& operation) {
-  const Levels left = visit(operation.getLHS());
-  const Levels right = visit(operation.getRHS());
+  Levels left = visit(operation.getLHS());
+  Levels right = visit(operation.getRHS());
   if (operation.isCommaOp()) return right;
   if (!operation.isLogicalOp()) spaces_.join_pointers(left, right, operation.getExprLoc());
   if (operation.isAssignmentOp()) return left;

@@ -140,7 +140,7 @@ bool is_number(const Context& context, QualType type) {
 
 std::string metal_type(Context& context, QualType type, const clang::FunctionDecl* within) {
   type = type.getNonReferenceType().getCanonicalType().getUnqualifiedType();
-  const std::string parameter = parameter_for(within, [&](const TemplateArgument& argument) {
+  std::string parameter = parameter_for(within, [&](const TemplateArgument& argument) {
     return argument.getKind() == TemplateArgument::Type &&
            context.ast.hasSameType(argument.getAsType(), type);
   });

@@ -8,7 +8,6 @@
 namespace crosswarp::translation {
 
 using llvm::dyn_cast;
-using llvm::isa;
 
 std::string operator_name(const Context& context, const clang::FunctionDecl& function) {
   constexpr const char* names[] = {

@@ -11,7 +11,6 @@ namespace crosswarp::translation {
 namespace {
 
 using Kind = Supply::Kind;
-using llvm::dyn_cast;
 using llvm::isa;
 
 // A launched kernel has its own positions and shared memory.
