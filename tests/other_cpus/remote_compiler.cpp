@@ -51,6 +51,7 @@ class RemoteCompiler final : public Compiler {
   std::string ptx_listing(const LoweredKernel&, const ptx::Variant&, CodeFormat) const override {
     refuse();
   }
+  apple::Program apple_program(const Source&, const std::string&) const override { refuse(); }
 };
 
 }  // namespace
