@@ -102,7 +102,12 @@ std::size_t count_streams(const AccessGroup& group) {
 Value* distance_ahead(Lanes& lanes, const AccessGroup& group, bool is_tile) {
   const Instruction& access = *group.place();
   const llvm::Loop* loop = lanes.analysis.control().loops().getLoopFor(access.getParent());
-  Value* step = Steps(lanes, *access.getFunction(), loop).of(group.address.offset);
+  const auto step_in = [&](const llvm::Loop* each) {
+    return Steps(lanes, *access.getFunction(), each).of(group.address.offset);
+  };
+  Value* step = step_in(loop);
+  // As in the short loop that copies a tile, inside the one that goes from tile to tile.
+  if (!step && loop && loop->getParentLoop()) step = step_in(loop->getParentLoop());
   if (!step || is_zero(step)) return nullptr;
   llvm::IRBuilder<>& builder = lanes.builder;
   Value* least = builder.getInt64(least_distance);

@@ -91,6 +91,13 @@ class Lanes {
   /// Memory of this size that is valid until the next call.
   llvm::Value* temporary(std::size_t bytes);
 
+  /// Vectors that were transposed from rows of records. A copy can store those rows as they are.
+  struct Transposed {
+    Values columns;
+    llvm::SmallVector<Values> tiles;
+  };
+  llvm::DenseMap<const llvm::Value*, Transposed> transposed;  ///< By the first column.
+
  private:
   llvm::Value* slot_memory(unsigned slot, llvm::Type* element);
 

@@ -51,6 +51,7 @@ class Transposer {
   Values load() {
     llvm::Type* type = llvm::FixedVectorType::get(pattern_.element, block_);
     llvm::SmallVector<Values> parts(pattern_.fields.size());
+    llvm::SmallVector<Values> tiles;
     for_each_tile([&](unsigned first, std::int64_t start) {
       Values rows;
       for (unsigned row = 0; row < registers_; ++row) {
@@ -61,12 +62,15 @@ class Transposer {
         }
         rows.push_back(concatenate(builder_, blocks));
       }
+      tiles.push_back(rows);
       for (const auto& [index, column] : llvm::enumerate(interleaved(rows, block_))) {
         parts[field(start, index)].push_back(column);
       }
     });
     Values vectors;
     for (const Values& part : parts) vectors.push_back(concatenate(builder_, part));
+    const Values columns = in_order(vectors);
+    lanes_.transposed[columns.front()] = {columns, tiles};
     return vectors;
   }
 
@@ -74,12 +78,16 @@ class Transposer {
     const auto slice = [&](Value* vector, unsigned first, unsigned count) {
       return builder_.CreateShuffleVector(vector, llvm::createSequentialMask(first, count, 0));
     };
+    const Values ordered = in_order(vectors);
+    const Lanes::Transposed source = lanes_.transposed.lookup(ordered.front());
+    std::size_t tile = 0;
     for_each_tile([&](unsigned first, std::int64_t start) {
       Values columns;
       for (unsigned index = 0; index < registers_; ++index) {
         columns.push_back(slice(vectors[field(start, index)], first, length_));
       }
-      const Values rows = interleaved(columns, registers_);
+      const Values rows =
+          source.columns == ordered ? source.tiles[tile++] : interleaved(columns, registers_);
       for (unsigned lane = 0; lane < length_; lane += block_) {
         for (unsigned row = 0; row < registers_; ++row) {
           builder_.CreateAlignedStore(slice(rows[row], lane, block_),
@@ -101,6 +109,14 @@ class Transposer {
     const unsigned lane = first_lane + row * block_ / registers_;
     return create_address(builder_, {.root = bases_[lane / pattern_.shape.segment],
                                      .constant = pattern_.shape.from_leader(lane) + start});
+  }
+
+  Values in_order(llvm::ArrayRef<Value*> vectors) const {
+    Values ordered;
+    for (std::size_t index = 0; index < vectors.size(); ++index) {
+      ordered.push_back(vectors[field(std::ranges::min(pattern_.fields), index)]);
+    }
+    return ordered;
   }
 
   std::size_t field(std::int64_t start, std::size_t index) const {
