@@ -1,5 +1,8 @@
 #include "compiler/cpu/widen/access_groups.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+
 #include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
 #include "compiler/ir/intrinsics.hpp"
@@ -14,7 +17,8 @@ constexpr std::size_t max_fields = 16;
 constexpr std::int64_t max_field_distance = 128;
 // A window that is partly out of range is copied whole.
 constexpr std::int64_t max_window_bytes = 1024;
-constexpr std::size_t max_windows = 32;  // In a block.
+constexpr std::size_t max_windows = 32;   // In a block.
+constexpr std::size_t max_followers = 5;  // Each takes a register until it is read.
 
 bool is_groupable(const Instruction& access, const Address& address,
                   const ShapeAnalysis& analysis) {
@@ -105,6 +109,42 @@ bool can_share_guard(const AccessGroup& group, const ShapeAnalysis& analysis) {
   });
 }
 
+bool is_before(const llvm::Value* value, const Instruction& place) {
+  const auto* instruction = llvm::dyn_cast_or_null<Instruction>(value);
+  return !instruction || instruction->getParent() != place.getParent() ||
+         instruction->comesBefore(&place);
+}
+
+// Adds what must move up for `value` to be known at `place`, operands first.
+bool collect_to_move(llvm::Value* value, const Instruction& place,
+                     llvm::SmallSetVector<Instruction*, 8>& moved, unsigned depth = 8) {
+  if (is_before(value, place)) return true;
+  auto* step = llvm::cast<Instruction>(value);
+  if (moved.contains(step)) return true;
+  if (depth == 0 || step->mayReadOrWriteMemory() || !llvm::isSafeToSpeculativelyExecute(step) ||
+      !llvm::all_of(step->operands(), [&](llvm::Value* operand) {
+        return collect_to_move(operand, place, moved, depth - 1);
+      })) {
+    return false;
+  }
+  moved.insert(step);
+  return true;
+}
+
+// Computes the group's address before `place`, if what it reads cannot change in between.
+bool prepare_to_guard_at(Instruction& place, const AccessGroup& group) {
+  for (Instruction* between = &place; between != group.place(); between = between->getNextNode()) {
+    if (!can_pass(group, *between)) return false;
+  }
+  llvm::SmallSetVector<Instruction*, 8> moved;
+  if (!llvm::isa<llvm::Argument, llvm::GlobalVariable>(group.address.root) ||
+      !collect_to_move(group.address.offset, place, moved)) {
+    return false;
+  }
+  for (Instruction* step : moved) step->moveBefore(place.getIterator());
+  return true;
+}
+
 }  // namespace
 
 std::int64_t element_bytes(const Instruction& access) {
@@ -172,6 +212,7 @@ void AccessGroups::group_accesses(llvm::BasicBlock& block, const ShapeAnalysis& 
 void AccessGroups::open_windows(llvm::BasicBlock& block, const ShapeAnalysis& analysis) {
   const std::size_t first_window = windows_.size();
   llvm::SmallVector<ReadWindow*> open;
+  ReadWindow* leader = nullptr;
   for (Instruction& instruction : block) {
     if (!instruction.mayReadOrWriteMemory()) continue;
     llvm::erase_if(open,
@@ -184,14 +225,23 @@ void AccessGroups::open_windows(llvm::BasicBlock& block, const ShapeAnalysis& an
       return address.root == group->address.root && address.offset == group->address.offset &&
              std::max(end, window->end) - std::min(start, window->start) <= max_window_bytes;
     });
-    if (near == open.end()) {
-      if (windows_.size() - first_window == max_windows) continue;
-      near = &open.emplace_back(&windows_.emplace_back(ReadWindow{group, start, end}));
-    } else {
+    if (near != open.end()) {
       by_member_[(*near)->first->place()]->window = group->window = *near;
+      (*near)->start = std::min((*near)->start, start);
+      (*near)->end = std::max((*near)->end, end);
+    } else if (windows_.size() - first_window < max_windows) {
+      ReadWindow& window =
+          *open.emplace_back(&windows_.emplace_back(ReadWindow{group, start, end}));
+      if (leader && leader->followers.size() < max_followers &&
+          prepare_to_guard_at(*leader->first->place(), *group)) {
+        leader->followers.push_back(&window);
+        window.follows = true;
+        by_member_[leader->first->place()]->window = leader;
+        group->window = &window;
+      } else {
+        leader = &window;
+      }
     }
-    (*near)->start = std::min((*near)->start, start);
-    (*near)->end = std::max((*near)->end, end);
   }
   std::int64_t slot = 0;
   for (ReadWindow& window : llvm::drop_begin(windows_, first_window)) {

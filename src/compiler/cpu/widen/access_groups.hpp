@@ -17,6 +17,10 @@ struct ReadWindow {
   std::int64_t start;  ///< Bytes from a lane's offset.
   std::int64_t end;
   std::int64_t slot = 0;  ///< Where its copy is, if it needs one, among those of its block.
+  /// Later windows whose guards come with this one's. A guard ends the machine code's block, and
+  /// what was loaded before it would wait in registers, or be spilled.
+  llvm::SmallVector<const ReadWindow*, 2> followers{};
+  bool follows = false;
 };
 
 /// Loads, or stores, of one block that differ by constants alone: the components of a `float4`.

@@ -28,11 +28,11 @@ bool is_zero(const Value* step) {
 // It is only a guess, and null if there is none.
 class Steps {
  public:
-  Steps(Lanes& lanes, const llvm::Function& thread, const llvm::Loop* loop)
+  Steps(Lanes& lanes, const llvm::Function& thread, const llvm::Loop* loop, unsigned axis)
       : lanes_(lanes),
         builder_(lanes.builder),
         loop_(loop),
-        group_(context(thread, Context::group_x)) {}
+        group_(context(thread, Context::group_x, axis)) {}
 
   Value* of(Value* value, unsigned depth = max_depth) {
     auto* instruction = llvm::dyn_cast<Instruction>(value);
@@ -102,12 +102,13 @@ std::size_t count_streams(const AccessGroup& group) {
 Value* distance_ahead(Lanes& lanes, const AccessGroup& group, bool is_tile) {
   const Instruction& access = *group.place();
   const llvm::Loop* loop = lanes.analysis.control().loops().getLoopFor(access.getParent());
-  const auto step_in = [&](const llvm::Loop* each) {
-    return Steps(lanes, *access.getFunction(), each).of(group.address.offset);
+  const auto step_in = [&](const llvm::Loop* each, unsigned axis = 0) {
+    return Steps(lanes, *access.getFunction(), each, axis).of(group.address.offset);
   };
   Value* step = step_in(loop);
   // As in the short loop that copies a tile, inside the one that goes from tile to tile.
   if (!step && loop && loop->getParentLoop()) step = step_in(loop->getParentLoop());
+  if (!loop && is_zero(step)) step = step_in(nullptr, 1);
   if (!step || is_zero(step)) return nullptr;
   llvm::IRBuilder<>& builder = lanes.builder;
   Value* least = builder.getInt64(least_distance);

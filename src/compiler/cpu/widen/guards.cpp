@@ -238,10 +238,20 @@ Value* Guards::readable_span(Instruction& access, const Address& at, std::int64_
   return read_or_copy(contains_span(access, at, bytes), access, at, {temporary_, slot, bytes});
 }
 
-Values Guards::window_bases(const AccessGroup& group, Value* root, Value* offset) {
+Values Guards::window_bases(const AccessGroup& group) {
   const ReadWindow& window = *group.window;
+  if (window.first == &group && !window.follows) {
+    open(window);
+    for (const ReadWindow* follower : window.followers) open(*follower);
+  }
+  return window_bases_.at(&window);
+}
+
+void Guards::open(const ReadWindow& window) {
+  const AccessGroup& group = *window.first;
+  Value* root = lanes_.scalar(group.address.root);
+  Value* offset = group.address.offset ? group.address.offset : builder_.getInt32(0);
   Values& bases = window_bases_[&window];
-  if (window.first != &group) return bases;
   bases.clear();
   std::int64_t slot = window.slot;
   for (const auto& [segment, leader] : llvm::enumerate(lanes_.leaders(offset))) {
@@ -255,7 +265,6 @@ Values Guards::window_bases(const AccessGroup& group, Value* root, Value* offset
     bases.push_back(create_address(builder_, {.root = start, .constant = -at.constant}));
     slot += static_cast<std::int64_t>(llvm::alignTo(bytes, 8));
   }
-  return bases;
 }
 
 Value* Guards::updatable(Instruction& load, Instruction& store, const Address& at) {

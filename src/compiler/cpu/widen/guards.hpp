@@ -49,7 +49,7 @@ class Guards {
                              std::int64_t slot);
 
   /// For a group that has a window: what stands for each segment's root and offset.
-  Values window_bases(const AccessGroup& group, llvm::Value* root, llvm::Value* offset);
+  Values window_bases(const AccessGroup& group);
 
   /// `at`, or else a temporary that holds zeros.
   llvm::Value* writable(llvm::Instruction& access, const Address& at, llvm::Value* lane);
@@ -73,6 +73,7 @@ class Guards {
     std::int64_t bytes;
   };
 
+  void open(const ReadWindow& window);
   llvm::Value* read_or_copy(llvm::Value* is_valid, llvm::Instruction& access, const Address& at,
                             const Room& room);
   llvm::SmallVector<llvm::Value*, 2> objects_of(llvm::Instruction& access) const;

@@ -84,7 +84,7 @@ class AccessWidener {
   Value* load_uniform(const Address& at) {
     const auto load_at = [&](Value* pointer) { return insert_copy(builder_, first_, {pointer}); };
     if (group_.window) {
-      Value* base = guards_.window_bases(group_, root_, offset_).front();
+      Value* base = guards_.window_bases(group_).front();
       return load_at(create_address(builder_, {.root = base, .constant = at.constant}));
     }
     llvm::Instruction* store = store_that_updates(first_);
@@ -125,7 +125,7 @@ class AccessWidener {
       note_lane_by_lane(first_);
     }
     if (group_.window) {
-      const Values bases = guards_.window_bases(group_, root_, offset_);
+      const Values bases = guards_.window_bases(group_);
       if (has_pattern()) return load_from(bases);
     }
     if (is_butterfly()) return move_butterfly();
