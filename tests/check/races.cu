@@ -275,3 +275,12 @@ KERNEL(launched_before_the_barrier) {  // finds: race at add_one
   if (!B) __syncthreads();
   if (i == 0) add_one<<<1, 64>>>(x);
 }
+KERNEL(fence_within_the_block) {
+  if (i == 0) x[0] = 5;  // finds: race
+  if (i == 0) B ? __threadfence_block() : __threadfence();
+  if (i == 0) atomicExch(y, 1);
+  if (i != 64) return;
+  while (atomicAdd(y, 0) == 0) {
+  }
+  y[1] = x[0];  // finds: race
+}

@@ -56,3 +56,18 @@ def test_bug_is_found_at_its_lines_and_its_twin_is_clean(file, name, marks):
     }
     assert marks
     assert found == marks, "\n".join(finding.message for finding in findings)
+
+
+def test_a_total_that_one_thread_keeps_in_a_loop_is_no_race():
+    kernel = cw.compile(
+        """__global__ void total(int* x, int* y) {
+          __shared__ int sum;
+          if (threadIdx.x == 0) sum = 0;
+          for (int j = 0; j < x[9]; ++j) {
+            if (threadIdx.x == 0) sum += x[j];
+          }
+          if (threadIdx.x == 0) y[blockIdx.x] = sum;
+        }""",
+        language="cuda",
+    )["total"]
+    assert not findings_of(kernel)

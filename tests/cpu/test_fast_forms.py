@@ -166,3 +166,47 @@ def test_without_guards_inactive_lanes_read_nothing_past_the_end():
     copy = kernel("device const float* x, device float* y", "if (i < 5) y[i] = x[i];")
     copy(x, y, total_threads=32, guards=False)
     assert y.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_each_warp_keeps_its_own_shuffle_across_a_barrier():
+    swap = kernel(
+        "device const int* x, device int* y, constant int& n",
+        """const int other = simd_shuffle_xor(x[i], ushort(n));
+        threadgroup_barrier(mem_flags::mem_threadgroup);
+        if (n > 2) y[i] = other;""",
+    )
+    x, y = np.arange(64, dtype="i4"), np.zeros(64, "i4")
+    swap(x, y, 5, groups=1, group_size=64)
+    np.testing.assert_array_equal(y, x ^ 5)
+
+
+def test_two_runs_of_edge_tests_may_touch():
+    fill = kernel(
+        "device int* y, constant uint& n",
+        """if (i < n) y[i] = 1;
+        if (i + 64 < n) y[i + 64] = 1;
+        if (i >= n) y[i] = 2;
+        if (i + 128 < n) y[i + 128] = 1;
+        if (i + 192 < n) y[i + 192] = 1;""",
+    )
+    at = np.arange(256)
+    for n in (20, 100, 256):
+        y = np.zeros(256, "i4")
+        fill(y, n, groups=1, group_size=64)
+        np.testing.assert_array_equal(y, np.where(at < n, 1, 2 * (at < 64)))
+
+
+def test_lanes_stay_in_step_through_volatile_device_memory():
+    exchange = cw.compile(
+        """__global__ void k(const int* starts, const int* x, volatile int* y) {
+          int i = threadIdx.x, sum = 0;
+          for (int k = starts[i]; k < starts[i + 1]; ++k) sum += x[x[k]];
+          y[i] = sum;
+          y[64 + i] = y[i ^ 1];
+        }""",
+        language="cuda",
+    )["k"]
+    starts = np.cumsum([0, *RNG.integers(1, 9, 64)]).astype("i4")
+    x, y = RNG.integers(64, size=starts[-1]).astype("i4"), np.zeros(128, "i4")
+    exchange(starts, x, y, groups=1, group_size=64)
+    np.testing.assert_array_equal(y[64:], np.add.reduceat(x[x], starts[:-1])[np.arange(64) ^ 1])

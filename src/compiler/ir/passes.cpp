@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/LICM.h>
 
 #include "compiler/ir/refusal.hpp"
 
@@ -13,6 +14,12 @@ struct Passes::State {
     llvm::TargetLibraryInfoImpl library{llvm::Triple()};
     library.disableAllFunctions();
     functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    // "hoist" is LICM without promotion, which it gives up above a number of accesses: here none.
+    builder.registerPipelineParsingCallback(
+        [](llvm::StringRef name, llvm::LoopPassManager& passes, auto) {
+          if (name == "hoist") passes.addPass(llvm::LICMPass(llvm::SetLicmMssaOptCap, 0, true));
+          return name == "hoist";
+        });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);

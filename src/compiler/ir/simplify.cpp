@@ -35,7 +35,11 @@ void tidy(llvm::Function& function, Passes& passes) {
 
 void simplify(llvm::Function& function, Passes& passes) {
   passes.run(function, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>");
-  if (has_loops(function)) passes.run(function, "loop-mssa(licm<allowspeculation>)");
+  if (has_loops(function)) {
+    // To keep a variable in a register through a loop, every thread would read it beforehand.
+    const bool may_read = !function.hasFnAttribute(llvm::Attribute::SanitizeThread);
+    passes.run(function, may_read ? "loop-mssa(licm<allowspeculation>)" : "loop-mssa(hoist)");
+  }
   keep_stray_accesses(function);
   passes.run(function, "sroa<modify-cfg>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
 }

@@ -94,6 +94,15 @@ void separate_joins(llvm::Function& thread) {
   }
 }
 
+// As by a `continue`, which would make the whole loop a part of the edge version.
+bool can_return_to(const BasicBlock& from, const BasicBlock& join) {
+  llvm::SmallSetVector<const BasicBlock*, 16> reached(llvm::from_range, llvm::successors(&from));
+  for (std::size_t next = 0; next < reached.size() && !reached.contains(&from); ++next) {
+    if (reached[next] != &join) reached.insert_range(llvm::successors(reached[next]));
+  }
+  return reached.contains(&from);
+}
+
 class PathFinder {
  public:
   PathFinder(llvm::Function& thread, unsigned width)
@@ -110,7 +119,8 @@ class PathFinder {
           continue;
         Path path = path_from(first);
         if (path.gain < min_gain) continue;
-        taken.insert_range(llvm::drop_end(path.instructions));
+        // With its end: a path that started there would move it into its own edge version.
+        taken.insert_range(path.instructions);
         taken.insert_range(edge_branches(path));
         likely_.insert(path.assumptions.begin(), path.assumptions.end());
         paths.push_back(std::move(path));
@@ -188,7 +198,7 @@ class PathFinder {
     BasicBlock* from = first.getParent();
     const auto* meeting = post_dominators_.getNode(from)->getIDom();
     BasicBlock* join = meeting ? meeting->getBlock() : nullptr;
-    if (!join || !dominators_.dominates(from, join)) return nullptr;
+    if (!join || !dominators_.dominates(from, join) || can_return_to(*from, *join)) return nullptr;
     bool diverges = false;
     bool accesses = false;
     for (llvm::BranchInst* branch = &first;;) {

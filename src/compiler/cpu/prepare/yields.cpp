@@ -149,7 +149,8 @@ bool may_rely_on_lockstep(llvm::Function& kernel) {
     const llvm::Use* address = ir::address_operand(access);
     const Value* object = address ? ir::object_of(*address) : nullptr;
     if (!object) return address != nullptr;
-    if (!ir::is_group_memory(*object)) return false;
+    if (!ir::is_group_memory(*object))
+      return llvm::isa<llvm::StoreInst>(access) && access.isVolatile();
     if (llvm::isa<llvm::LoadInst>(access))
       return !unfenced<llvm::StoreInst>(access, object).empty();
     return access.isAtomic() || !unfenced<llvm::LoadInst>(access, object).empty();

@@ -22,7 +22,8 @@ Yields insert_yields(llvm::Function& kernel);
 /// A barrier or a yield.
 bool is_stop(const llvm::Instruction& instruction);
 
-/// Whether one array of group memory may be both read and written between two barriers.
+/// Whether one array of group memory may be both read and written between two barriers, or
+/// lanes write to volatile memory.
 bool may_rely_on_lockstep(llvm::Function& kernel);
 
 /// For a warp that has nobody to wait for. Its barriers still order its own accesses.

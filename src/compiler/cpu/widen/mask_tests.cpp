@@ -6,6 +6,8 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/cpu/prepare/markers.hpp"
+#include "compiler/cpu/prepare/yields.hpp"
+#include "compiler/cpu/thread_function.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -131,6 +133,20 @@ class MaskTests {
   std::uint32_t full_;
 };
 
+// Warps share their temporaries, so a stop overwrites them. LLVM believes that only of memory
+// whose address has escaped.
+void sink_between_stops(llvm::Function& warp, ir::Passes& passes) {
+  const bool stops = llvm::any_of(llvm::instructions(warp), is_stop);
+  llvm::SmallVector<llvm::Instruction*> escapes;
+  for (llvm::Instruction& each : warp.getEntryBlock()) {
+    if (!stops || !llvm::isa<llvm::AllocaInst>(each)) continue;
+    escapes.push_back(
+        llvm::IRBuilder<>(each.getNextNode()).CreateStore(&each, context(warp, Context::frame)));
+  }
+  passes.run(warp, "sink");
+  for (llvm::Instruction* escape : escapes) escape->eraseFromParent();
+}
+
 }  // namespace
 
 Value* first_lanes(llvm::IRBuilderBase& builder, Value* count) {
@@ -145,7 +161,8 @@ void simplify_mask_tests(llvm::Function& warp, unsigned width, const VectorUnit&
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(warp))) {
     if (auto* test = llvm::dyn_cast<llvm::ICmpInst>(&instruction)) tests.simplify(*test);
   }
-  passes.run(warp, "adce,simplifycfg,sink");
+  passes.run(warp, "adce,simplifycfg");
+  sink_between_stops(warp, passes);
   llvm::Function* marker = warp.getParent()->getFunction(marker_name);
   while (marker && !marker->use_empty())
     tests.expand(*llvm::cast<llvm::CallInst>(marker->user_back()));

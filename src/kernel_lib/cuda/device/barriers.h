@@ -24,9 +24,8 @@ inline int __syncthreads_count(int predicate) {
 inline int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
 inline int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 
-inline void __threadfence_block() {
-  __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_WRKGRP);
-}
+// Clang drops scopes on this target. This one survives, and the back ends take it for the block.
+inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence() {
   __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
 }

@@ -169,7 +169,7 @@ kernel void run(device Sum* sums, device const Index* refs, device const Value* 
   sync_lanes();
 #elif MODE == SORTED
   uint begin = start_of_part(refs, job, number);
-  const uint end = start_of_part(refs, job, number + 1);
+  const uint end = max(begin, start_of_part(refs, job, number + 1));
 #elif MODE == OWNERS
   uint begin = 0;
   const uint end = job.count;
