@@ -161,3 +161,20 @@ def test_python_checks_its_arguments():
         cw.translate("", to="cuda")
     with pytest.raises(cw.LaunchError, match="kernels expects a list"):
         cw.translate("", kernels="f")
+
+
+@pytest.mark.parametrize("declaration", ["__device__ double", "__shared__ double2"])
+def test_a_variable_of_doubles_is_refused(declaration):
+    source = f"{declaration} v[2];\n__global__ void f(float* x) {{ *x = *(float*)v; }}"
+    with pytest.raises(cw.CompileError, match=r"<source>:2:.*no double"):
+        cw.translate(source)
+
+
+def test_a_variable_of_triples_keeps_its_layout():
+    source = "__constant__ float3 v; __global__ void f(float* x) { *x = v.z; }"
+    assert "constant packed_float3& v" in cw.translate(source)
+
+
+def test_an_assertion_is_left_out_under_ndebug():
+    source = "#define NDEBUG\n__global__ void f(int* x) { assert(no_such_name); *x = 1; }"
+    assert "no_such_name" not in cw.translate(source)

@@ -78,9 +78,14 @@ bool ParsedSource::try_to_parse(const Source& source, const std::vector<std::str
   clang::Preprocessor& preprocessor = clang_->preprocessor();
   skipped.clear();
   preprocessor.addPPCallbacks(std::make_unique<SkippedRanges>(skipped));
-  preprocessor.setPredefines(preprocessor.getPredefines() + assert_as_a_function);
+  if (!has_no_assertions_)
+    preprocessor.setPredefines(preprocessor.getPredefines() + assert_as_a_function);
   tokens = cuda::preprocess(*clang_);
-  has_no_assertions = preprocessor.isMacroDefined("NDEBUG");
+  // The library's own `assert` then drops its argument, which need not compile.
+  if (!has_no_assertions_ && preprocessor.isMacroDefined("NDEBUG")) {
+    has_no_assertions_ = true;
+    return false;
+  }
 
   const std::vector<Instantiation> requests =
       requests_for(source, wanted, cuda::split_declarations(tokens, clang_->sources()));

@@ -30,12 +30,12 @@ class ParsedSource {
   std::vector<cuda::Declaration> declarations;
   std::vector<clang::SourceRange> skipped;  ///< By `#if` and its kin.
   std::vector<Kernel> kernels;
-  bool has_no_assertions = false;  ///< `NDEBUG` is defined.
 
  private:
   bool try_to_parse(const Source& source, const std::vector<std::string>& wanted);
   Kernel kernel_at(const cuda::Declaration& declaration, std::string name) const;
 
+  bool has_no_assertions_ = false;
   front::FilesRead files_;
   std::unique_ptr<front::ClangRun> clang_;
 };

@@ -139,6 +139,9 @@ void Rewriter::visit_name(const clang::DeclRefExpr& name) {
     if (name.hasQualifier()) edits_.replace({span_of(name).first, *word - 1}, "");
     if (text != named.getName() || name.hasQualifier()) edits_.replace(*word, text);
   };
+  if (variable && variable->hasGlobalStorage() && !context_.is_library(named)) {
+    check_type(variable->getType(), name.getLocation(), true);
+  }
   if (storage == Storage::position) {
     rename(need({*position_named(named.getName())}));
   } else if (context_.is_library(named)) {

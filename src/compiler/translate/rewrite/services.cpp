@@ -27,10 +27,6 @@ bool Rewriter::call_service(const clang::CallExpr& call, llvm::StringRef name) {
     print(call);
   } else if (name == "assert") {
     const Span condition = span_of(*call.getArg(0));
-    if (context_.source.has_no_assertions) {
-      edits_.replace(span, "void(0)");
-      return true;
-    }
     std::string text;
     for (unsigned at = condition.first; at <= condition.last; ++at) {
       text += (words_[at].has_space_before && !text.empty() ? " " : "") + words_[at].text;
