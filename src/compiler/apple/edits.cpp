@@ -9,7 +9,6 @@ namespace crosswarp::apple {
 namespace {
 
 using clang::SourceLocation;
-using front::Token;
 using front::TokenSpan;
 using front::word_of;
 namespace tok = clang::tok;

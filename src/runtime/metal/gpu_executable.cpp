@@ -41,6 +41,7 @@ class GpuExecutable final : public Executable {
     }
     const AutoreleasePool pool;
     std::vector<Binding> bindings;
+    bindings.reserve(matches_.size());
     for (const std::uint32_t match : matches_) {
       bindings.push_back(match == no_parameter ? Binding() : launch.bindings[match]);
     }
