@@ -190,7 +190,7 @@ Statement warp_statement(Dice& dice, const Scope& scope) {
 Statement group_atomic(Dice& dice, const Scope& scope) {
   const Expression key = remainder(random_value(dice, scope, 1), constant(bin_count));
   const Expression value = random_value(dice, scope, 1);
-  const Statement update = for_each_thread(
+  Statement update = for_each_thread(
       fmt::format("atomic_add(&counts[{}], {});\n", key.text, value.text),
       [=](Thread& t, Memory& m) { m.counts[key.value(t, m)] += value.value(t, m); });
   if (!scope.is_uniform) return update;
