@@ -157,7 +157,7 @@ std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) con
   const clang::VarDecl& variable =
       supply.variable->getDefinition() ? *supply.variable->getDefinition() : *supply.variable;
   const std::string sizes = sizes_of(variable, 0);
-  const std::string reference =
+  std::string reference =
       element_of(variable) + (sizes.empty() ? "& " + own : fmt::format(" (&{}){}", own, sizes));
   if (supply.kind == Kind::shared) {
     if (!in_kernel) return reference;
