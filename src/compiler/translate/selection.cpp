@@ -14,7 +14,7 @@ const clang::Decl& without_template(const clang::Decl& declaration) {
     return without_template(*befriended->getFriendDecl());
   }
   const auto* generic = dyn_cast<clang::TemplateDecl>(&declaration);
-  return generic && generic->getTemplatedDecl() ? *generic->getTemplatedDecl() : declaration;
+  return *(generic && generic->getTemplatedDecl() ? generic->getTemplatedDecl() : &declaration);
 }
 
 // Only the tree knows if such a function is called, so one that is named is kept.
