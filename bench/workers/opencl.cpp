@@ -79,7 +79,7 @@ Size global_size(const Launch& launch) {
 std::string describe_contender() {
   cl_uint threads = 0;
   check(clGetDeviceInfo(device(), CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, nullptr));
-  const std::string version = text_of(clGetDeviceInfo, device(), CL_DRIVER_VERSION);
+  std::string version = text_of(clGetDeviceInfo, device(), CL_DRIVER_VERSION);
   if (version.starts_with("Oclgrind")) return version;
   return "PoCL " + version + ", " + std::to_string(threads) + " threads";
 }

@@ -171,3 +171,38 @@ def test_one_template_serves_integers_and_floats():
     module["f_int"](whole, 4, total_threads=1)
     module["f_float"](real, 2.25, total_threads=1)
     assert (whole.item(), real.item()) == (17, 8.25)
+
+
+@pytest.mark.parametrize(
+    ("helpers", "statement", "expected"),
+    [
+        (
+            "__device__ void put(float v, float* p) { if (p) *p = v; }",
+            "float f; put(x[i], &f); put(f, y + i); put(2, nullptr);",
+            lambda x: x,
+        ),
+        (
+            "__device__ float twice(const float& a) { return 2 * a; }",
+            "y[i] = twice(x[i]) + twice(i) + twice(1);",
+            lambda x: 2 * x + 2 * np.arange(64) + 2,
+        ),
+        (
+            "struct S { float v; __device__ S() : v(0) {} __device__ S(float v) : v(v) {} };",
+            "__shared__ S s[64]; s[i] = S(x[i]); __syncthreads(); y[i] = s[63 - i].v;",
+            lambda x: x[::-1],
+        ),
+        (
+            "#define uint unsigned int",
+            "uint own = i; int last = 9; y[i] = x[min(own, last)];",
+            lambda x: x[np.minimum(np.arange(64), 9)],
+        ),
+    ],
+    ids=["null argument", "converted reference", "unused constructor", "macro for a type"],
+)
+def test_what_metal_would_read_otherwise(helpers, statement, expected):
+    source = f"""{helpers}
+    __global__ void k(const float* x, float* y) {{ int i = threadIdx.x; {statement} }}"""
+    kernel = cw.compile(cw.translate(source, to="metal"), language="metal", strict=True)["k"]
+    x, y = np.arange(64, dtype="f4") ** 2, np.zeros(64, "f4")
+    kernel(x, y, groups=1, group_size=64)
+    np.testing.assert_array_equal(y, expected(x))

@@ -155,7 +155,12 @@ void Selection::leave_out_methods(const cuda::Outline& outline,
     const bool is_idle =
         constructor && constructor->param_empty() &&
         (constructor->isDefaulted() ||
-         (constructor->hasTrivialBody() && constructor->getNumCtorInitializers() == 0));
+         (constructor->hasTrivialBody() &&
+          llvm::all_of(constructor->inits(), [](const clang::CXXCtorInitializer* each) {
+            return each->isInClassMemberInitializer() ||
+                   llvm::isa<clang::IntegerLiteral, clang::FloatingLiteral,
+                             clang::CXXBoolLiteralExpr>(each->getInit()->IgnoreImpCasts());
+          })));
     if (declared && (!method || is_idle)) continue;
     left_out_.push_back(*span);
     if (method && may_serve_a_constant(*method) && method->isStatic()) {

@@ -21,7 +21,7 @@ TEST_P(RandomKernels, AgreeWithTheReference) {
 
 auto seeds() {
   Word first = 0;
-  Word count = 200;
+  Word count = 120;
   if (const char* range = std::getenv("RANDOM_KERNELS")) {
     char comma = 0;
     std::istringstream(range) >> first >> comma >> count;

@@ -71,6 +71,13 @@ void Rewriter::visit_arguments(const clang::FunctionDecl& callee,
     if (callee.isTrivial() ||
         (context_.is_library(callee) && type.getNonReferenceType().isConstQualified())) {
       note_read(argument);
+    } else if (llvm::isa<clang::MaterializeTemporaryExpr>(argument) &&
+               argument->getType()->isArithmeticType() &&
+               !context_.ast.hasSameUnqualifiedType(argument->getType(),
+                                                    argument->IgnoreParenImpCasts()->getType())) {
+      // Metal would bind the converted value in any address space.
+      note_read(argument);
+      convert(*argument, metal_type(context_, argument->getType(), function_), Need::extra);
     } else if (type->isReferenceType() && argument->isLValue()) {
       take_address(*argument);
     }

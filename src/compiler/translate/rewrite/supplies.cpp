@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/rewrite/supply_text.hpp"
 
@@ -42,8 +43,9 @@ class Passing {
       const SupplyText text(context_, spaces_, each, whole_arrays_);
       llvm::DenseSet<const clang::Expr*> done;
       for (const Call& call : each.calls) {
-        if (done.insert(call.expression).second || !call.expression)
-          add_arguments(each, text, call);
+        if (!done.insert(call.expression).second && call.expression) continue;
+        type_null_arguments(each, call);
+        add_arguments(each, text, call);
       }
       for (const Lambda& lambda : each.lambdas) add_captures(each, text, lambda);
       if (!each.instance->function->isDefaulted()) add_parameters(each, text);
@@ -75,6 +77,34 @@ class Passing {
       }
     }
     return has_grown;
+  }
+
+  // A null pointer fits every overload, so it must name its space.
+  void type_null_arguments(Rewriting& caller, const Call& call) {
+    const auto* made = llvm::dyn_cast_or_null<clang::CallExpr>(call.expression);
+    if (!made || isa<clang::CXXOperatorCallExpr, clang::CUDAKernelCallExpr>(made)) return;
+    const Instance& callee = *call.callee;
+    for (const auto [parameter, argument] :
+         llvm::zip(callee.function->parameters(), made->arguments())) {
+      const Levels levels = callee.levels.lookup(parameter);
+      if (!parameter->getType()->isPointerType() || levels.size() != 2 ||
+          argument->isDefaultArgument() ||
+          !argument->IgnoreParenImpCasts()->isNullPointerConstant(
+              context_.ast, clang::Expr::NPC_NeverValueDependent)) {
+        continue;
+      }
+      const Space space = spaces_[levels[1]];
+      const auto differs = [&](const Rewriting& other) {
+        return other.instance->function == callee.function &&
+               spaces_[other.instance->levels.lookup(parameter)[1]] != space;
+      };
+      if (llvm::none_of(functions_, differs)) continue;
+      const clang::QualType element = parameter->getType()->getPointeeType();
+      caller.edits.prepend(
+          words_.at(argument->getBeginLoc()),
+          fmt::format("({}{} {}*)", element.isConstQualified() ? "const " : "", name_of(space),
+                      metal_type(context_, element, caller.instance->function)));
+    }
   }
 
   void add_arguments(Rewriting& caller, const SupplyText& text, const Call& call) {

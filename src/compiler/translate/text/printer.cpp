@@ -115,7 +115,9 @@ class Printer {
     }
     for_each_name(code, [&](llvm::StringRef name) {
       const auto found = definitions_.find(name);
-      if (found == definitions_.end() || name == "assert" || !used_.insert(name).second) return;
+      const bool is_metals_own =
+          llvm::is_contained<llvm::StringRef>({"assert", "uchar", "ushort", "uint", "ulong"}, name);
+      if (found == definitions_.end() || is_metals_own || !used_.insert(name).second) return;
       for (const Aside* each : found->second)
         use_macros_in(macros_.edited(each->text, each->start));
     });
