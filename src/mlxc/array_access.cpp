@@ -139,7 +139,7 @@ CROSSWARP_MLXC_ACCESSORS(float16, float16_t, float16)
 CROSSWARP_MLXC_ACCESSORS(bfloat16, bfloat16_t, bfloat16)
 #endif
 
-// NOLINTBEGIN(bugprone-reserved-identifier): mlx-c's names.
+// mlx-c chose the names.
 int _mlx_array_wait(const mlx_array arr) { return check_handle(__func__, arr); }
 
 int _mlx_array_is_available(bool* res, const mlx_array arr) {
@@ -168,4 +168,3 @@ int _mlx_array_is_col_contiguous(bool* res, const mlx_array arr) {
     return is_dense(array, axes_of(array));
   });
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -95,7 +95,7 @@ void mlx_set_error_handler(mlx_error_handler_func function, void* data, void (*d
   });
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): mlx-c's name.
+// mlx-c chose the name.
 void _mlx_error(const char* file, const int line, const char* format, ...) {
   std::va_list arguments;
   va_start(arguments, format);

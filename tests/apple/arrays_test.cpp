@@ -92,6 +92,7 @@ TEST(MetalLaunches, ComeFromManyThreads) {
     kernel void count(device int* x) { printf("%d ", ++x[0]); })");
   std::array<std::string, 3> printed;
   std::vector<std::thread> threads;
+  threads.reserve(printed.size());
   for (std::string& text : printed) {
     threads.emplace_back([&] {
       const Array x = Array::zeros({1}, Dtype::int32, "metal");

@@ -6,7 +6,6 @@ import pytest
 
 from tests.ops.arrays import assert_same, values
 
-
 # Before the tests' fixtures hide the GPU.
 assert cw.devices()[0].name == "metal"
 

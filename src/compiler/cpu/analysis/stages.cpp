@@ -17,6 +17,9 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Instruction;
 
+// Each adds a loop, and the time that LLVM takes grows with the square of their number.
+constexpr std::size_t max_barriers = 64;
+
 bool is_barrier(const Instruction& instruction) {
   return ir::intrinsic_called(instruction) == ir::Intrinsic::barrier;
 }
@@ -113,6 +116,7 @@ class StageFinder {
       if (ir::intrinsic_called(instruction) == ir::Intrinsic::yield) return false;
       if (is_barrier(instruction)) barriers.push_back(&instruction);
     }
+    if (barriers.size() > max_barriers) return false;
     for (Instruction* barrier : barriers) barrier->getParent()->splitBasicBlock(barrier, "resume");
     return !barriers.empty();
   }

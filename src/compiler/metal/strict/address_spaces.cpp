@@ -52,7 +52,8 @@ AddressSpaces::AddressSpaces(Findings& findings, TokenSpan tokens)
 bool AddressSpaces::is_among_words_before(clang::SourceLocation where) const {
   const auto found = token_indices_.find(where);
   if (found == token_indices_.end()) return false;
-  for (std::size_t at = found->second; at-- > 0 && !word_of(tokens_[at]).empty();) {
+  for (std::size_t end = found->second; end > 0 && !word_of(tokens_[end - 1]).empty(); --end) {
+    const std::size_t at = end - 1;
     if (word_of(tokens_[at]) == "thread") return true;
   }
   return false;
