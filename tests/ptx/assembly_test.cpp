@@ -59,7 +59,7 @@ ptx::Variant variant_in_turn(const LoweredKernel& kernel, std::size_t turn, std:
   return variant;
 }
 
-// Empty for a kernel that is refused: by name, or for its parameters' size when it is loaded.
+// Empty for a kernel that is refused: by name, or for its parameters' size.
 std::string ptx_of(const LoweredKernel& kernel, const ptx::Variant& variant) {
   try {
     const ptx::Image image = crosswarp_compiler()->ptx_image(kernel, variant);
@@ -67,7 +67,8 @@ std::string ptx_of(const LoweredKernel& kernel, const ptx::Variant& variant) {
     const simulator::Module is_known_to_the_interpreter(image.text);
     return image.text;
   } catch (const std::exception& error) {
-    EXPECT_THAT(error.what(), testing::HasSubstr("is not supported on NVIDIA cards"))
+    EXPECT_THAT(error.what(), testing::AnyOf(testing::HasSubstr("is not supported on NVIDIA cards"),
+                                             testing::HasSubstr("too many parameters for guards")))
         << kernel.signature.name << " at " << kernel.signature.location;
     return "";
   }
