@@ -6,11 +6,13 @@
 #   crosswarp_link_stay_loaded
 #   crosswarp_link_own_functions          calls within a library cannot be interposed
 #   crosswarp_link_inherit_run_path       a program's run path also serves what its libraries load
+#   crosswarp_link_symbols_from_host      a plugin may use those of the program that loads it
 #   crosswarp_export_only(TARGET STEM)    by the list STEM.map or STEM.txt
 if(APPLE)
   set(crosswarp_system macos)
   set(crosswarp_origin @loader_path)
   set(crosswarp_link_drop_unused LINKER:-dead_strip LINKER:-dead_strip_dylibs)
+  set(crosswarp_link_symbols_from_host LINKER:-undefined,dynamic_lookup)
   # The other three are how Mach-O works anyway, for a library with thread-local variables.
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(crosswarp_system linux)

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <random>
 
-// NOLINTBEGIN(readability-identifier-naming): --wrap sets the names.
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): --wrap sets the names.
 extern "C" {
 
 // New in glibc 2.36. LLVM calls it.
@@ -19,4 +19,4 @@ void __wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE(
   pthread_cond_wait(condition->native_handle(), lock.mutex()->native_handle());
 }
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
