@@ -7,7 +7,7 @@
 #include "core/ptx_abi.hpp"
 #include "runtime/cuda/card_executable.hpp"
 #include "runtime/fail.hpp"
-#include "runtime/platform/fork_safe_lock.hpp"
+#include "runtime/platform/made_once.hpp"
 
 namespace crosswarp::cuda {
 namespace {
@@ -68,38 +68,30 @@ struct Census {
   std::deque<CudaDevice> cards;
 };
 
-std::atomic<const Census*> taken = nullptr;  // Arrays may outlive static destructors, so it stays.
-
-const Census& census() {
-  static std::mutex mutex;
-  if (const Census* done = taken) return *done;
-  const platform::ForkSafeLock lock(mutex);
-  if (!taken) taken = new Census;
-  return *taken;
-}
+constinit platform::MadeOnce<Census> census;
 
 }  // namespace
 
 std::vector<const Device*> devices() {
   std::vector<const Device*> usable;
   if (is_forked()) return usable;
-  for (const CudaDevice& card : census().cards) usable.push_back(&card);
+  for (const CudaDevice& card : census.get().cards) usable.push_back(&card);
   return usable;
 }
 
 const Device* find_device(std::string_view name) {
-  for (const CudaDevice& card : census().cards) {
+  for (const CudaDevice& card : census.get().cards) {
     if (!is_forked() && (name == "cuda" || name == card.name())) return &card;
   }
   return nullptr;
 }
 
 std::string_view trouble() {
-  return is_forked() ? fork_advice : std::string_view(census().trouble);
+  return is_forked() ? fork_advice : std::string_view(census.get().trouble);
 }
 
 void wait_for_all() {
-  if (!taken) return;
+  if (!census.is_made()) return;
   for (const Device* card : devices()) card->memory()->wait();
 }
 

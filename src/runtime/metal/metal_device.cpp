@@ -6,7 +6,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/fail.hpp"
 #include "runtime/metal/gpu_executable.hpp"
-#include "runtime/platform/fork_safe_lock.hpp"
+#include "runtime/platform/made_once.hpp"
 
 namespace crosswarp::apple {
 namespace {
@@ -75,26 +75,20 @@ struct Census {
   std::optional<MetalDevice> device;
 };
 
-std::atomic<const Census*> taken = nullptr;  // Arrays may outlive static destructors, so it stays.
-
-const Census& census() {
-  static std::mutex mutex;
-  if (const Census* done = taken) return *done;
-  const platform::ForkSafeLock lock(mutex);
-  if (!taken) taken = new Census;
-  return *taken;
-}
+constinit platform::MadeOnce<Census> census;
 
 }  // namespace
 
-const Device* device() { return !is_forked() && census().device ? &*census().device : nullptr; }
+const Device* device() {
+  return !is_forked() && census.get().device ? &*census.get().device : nullptr;
+}
 
 std::string_view trouble() {
-  return is_forked() ? fork_advice : std::string_view(census().trouble);
+  return is_forked() ? fork_advice : std::string_view(census.get().trouble);
 }
 
 void wait_if_used() {
-  if (taken && device()) device()->memory()->wait();
+  if (census.is_made() && device()) device()->memory()->wait();
 }
 
 }  // namespace crosswarp::apple
