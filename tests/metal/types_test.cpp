@@ -152,6 +152,20 @@ TEST(MlxPrelude, HasMlxsHelpers) {
       (Floats{83, 83, 83, 80, 4, -INFINITY, 65504, -128, 0x1p-40F, 5, 2, 1}));
 }
 
+TEST(MlxPrelude, KeepsComplexNumbersInEachAddressSpace) {
+  EXPECT_EQ(evaluate(R"(
+    threadgroup complex64_t tile[2];
+    tile[1] = complex64_t(in[1], in[2]);
+    tile[1] += 3;
+    complex64_t zero, lowest = Limits<complex64_t>::min;
+    put(float(tile[1])); put(tile[1].imag); put(zero.imag); put(lowest.imag);
+    put(simd_shuffle_and_fill_up(lowest, zero, 0).real);
+    put(simd_shuffle_and_fill_up(long(in[3]) << 32, 0l, 0) >> 32);
+    put(float(ldexp(bfloat16_t(in[3]), 2)));)",
+                     "#include <crosswarp/mlx_prelude.h>\n"),
+            (Floats{4, 2, 0, -INFINITY, -INFINITY, 3, 12}));
+}
+
 TEST(Vectors, AreComparedWithAScalarOnEitherSide) {
   EXPECT_EQ(evaluate(R"(
     uint2 u(in[0], in[1]); half3 h(in[0], in[1], in[2]); packed_float2 p(in[1], in[2]);

@@ -56,6 +56,9 @@ CROSSWARP_OF_LANES(::metal, simd_shuffle_rotate_down)
 CROSSWARP_OF_LANES(::metal, simd_shuffle_rotate_up)
 // clang-format on
 
+inline bfloat ldexp(bfloat x, int exponent) { return bfloat(ldexp(float(x), exponent)); }
+inline bfloat frexp(bfloat x, thread int& exponent) { return bfloat(frexp(float(x), exponent)); }
+
 inline bfloat simd_shuffle_and_fill_down(bfloat x, bfloat filling, ushort delta) {
   return bfloat(simd_shuffle_and_fill_down(float(x), float(filling), delta));
 }
@@ -74,6 +77,17 @@ inline bfloat simd_shuffle_and_fill_up(bfloat x, bfloat filling, ushort delta) {
 CROSSWARP_SHUFFLE(simd_shuffle)
 CROSSWARP_SHUFFLE(simd_shuffle_down)
 CROSSWARP_SHUFFLE(simd_shuffle_up)
+
+inline ulong simd_shuffle_and_fill_up(ulong x, ulong filling, ushort delta) {
+  return as_type<ulong>(
+      metal::simd_shuffle_and_fill_up(as_type<uint2>(x), as_type<uint2>(filling), delta));
+}
+inline long simd_shuffle_and_fill_up(long x, long filling, ushort delta) {
+  return long(simd_shuffle_and_fill_up(ulong(x), ulong(filling), delta));
+}
+inline bool simd_shuffle_and_fill_up(bool x, bool filling, ushort delta) {
+  return metal::simd_shuffle_and_fill_up(uint(x), uint(filling), delta) != 0;
+}
 
 inline float log1p(float x) {
   // The quotient undoes the rounding of the sum.

@@ -1,5 +1,7 @@
-// Stands in for <crosswarp/mlx_complex.h>.
+// Apple's compiler reads this file too, so it keeps to C++14 and names each address space.
 #pragma once
+
+#include <metal_stdlib>
 
 #define CROSSWARP_IF_NUMBER(T)                                   \
   class = metal::enable_if_t < metal::is_arithmetic<T>::value && \
@@ -10,9 +12,10 @@ struct complex64_t {
   float real;
   float imag;
 
-  complex64_t() = default;
+  constexpr complex64_t() thread : real(0), imag(0) {}
+  constexpr complex64_t() threadgroup : real(0), imag(0) {}
   constexpr complex64_t(float re, float im) : real(re), imag(im) {}
-  complex64_t(float2 parts) : real(parts.x), imag(parts.y) {}
+  constexpr complex64_t(float2 parts) : real(parts.x), imag(parts.y) {}
   template <class T, CROSSWARP_IF_NUMBER(T)>
   constexpr complex64_t(T value) : real(float(value)), imag(0) {}
 
@@ -76,6 +79,11 @@ CROSSWARP_OPERATOR(bool, >=, b <= a)
 CROSSWARP_SHUFFLE(simd_shuffle)
 CROSSWARP_SHUFFLE(simd_shuffle_down)
 CROSSWARP_SHUFFLE(simd_shuffle_up)
+
+inline complex64_t simd_shuffle_and_fill_up(complex64_t data, complex64_t filling, ushort delta) {
+  return {metal::simd_shuffle_and_fill_up(data.real, filling.real, delta),
+          metal::simd_shuffle_and_fill_up(data.imag, filling.imag, delta)};
+}
 
 #undef CROSSWARP_SHUFFLE
 #undef CROSSWARP_ARITHMETIC

@@ -38,8 +38,8 @@ CROSSWARP_REAL_LIMITS(float)
 #undef CROSSWARP_REAL_LIMITS
 template <>
 struct Limits<complex64_t> {
-  static constexpr constant complex64_t max{INFINITY, INFINITY};
-  static constexpr constant complex64_t min{-INFINITY, -INFINITY};
+  static constexpr constant complex64_t max = complex64_t(INFINITY, INFINITY);
+  static constexpr constant complex64_t min = complex64_t(-INFINITY, -INFINITY);
 };
 
 template <class T, class U>
