@@ -24,6 +24,9 @@ conform_on_metal(runtime
   Arguments.*:BodyKernel.*:Launch.*-*.GroupMemoryTakesASize*:*.AFloatMayBe*:*.MayHaveManyParameters)
 conform_on_metal(metal
   Address*:Function*:GroupMemory.*:Includes.*:MathModes.*:MlxPrelude.*:Parameters.*:Vectors.*)
+conform_on_metal(cpu
+  Addressing.Strided*:*.EachThreadMayWalk*:*.PrivateArraysOfStructs*:Barriers.ATree*:GridStrideLoops.*:Positions.*)
+conform_on_metal(kernel_lib SimdgroupMatrix.*:Overloads.Bfloat*)
 conform_on_metal(mlxc MlxKernel.*:MlxSupport.*)
 conform_on_metal(messages
   Assertion.IsAFault*:NestedFailure.ABadSize*:Print.Keeps*:Print.Faults*:NestedLaunch.*-*.ChildrenSee*:*.AChildFollowsPointers*)
