@@ -59,6 +59,12 @@ class Conformance final : public testing::EmptyTestEventListener {
     for (const CpuOnly& entry : cpu_only) {
       if (!is_cpu_ && name.starts_with(entry.start)) GTEST_SKIP() << entry.reason;
     }
+    // As on Apple silicon.
+    constexpr bool lacks_long_double = sizeof(long double) == sizeof(double);
+    if (lacks_long_double &&
+        (name.starts_with("CudaMaths.") || name.starts_with("CudaRounding."))) {
+      GTEST_SKIP() << "its references need a long double that is wider than double";
+    }
   }
 
  private:

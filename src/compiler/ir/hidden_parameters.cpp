@@ -88,8 +88,9 @@ void write_bytes(const llvm::Constant& value, const llvm::DataLayout& layout, st
   } else if (llvm::isa<llvm::ConstantAggregate>(value)) {
     auto* record = llvm::dyn_cast<llvm::StructType>(value.getType());
     for (const auto& [index, part] : llvm::enumerate(value.operands())) {
-      const std::uint64_t offset = record ? layout.getStructLayout(record)->getElementOffset(index)
-                                          : layout.getTypeAllocSize(part->getType()) * index;
+      const std::uint64_t offset =
+          record ? layout.getStructLayout(record)->getElementOffset(index)
+                 : layout.getTypeAllocSize(part->getType()) * std::uint64_t{index};
       write_bytes(*llvm::cast<llvm::Constant>(part), layout, at + offset, bytes, refuse_address);
     }
   } else {

@@ -52,7 +52,7 @@ constexpr auto warp_functions = std::to_array<WarpFunction>({
     {"warp_any", [](const Lanes& lanes, Word, Word) -> Word { return fold(lanes, 0, vote) != 0; }},
     {"warp_first",
      [](const Lanes& lanes, Word, Word) {
-       return **std::ranges::find(lanes, true, &std::optional<Word>::has_value);
+       return **std::ranges::find_if(lanes, [](const auto& lane) { return lane.has_value(); });
      }},
     {"warp_read", [](const Lanes& lanes, Word, Word lane) { return of_lane(lanes, lane); }},
     {"warp_down", [](const Lanes& lanes, Word own, Word by) { return of_lane(lanes, own + by); }},

@@ -88,7 +88,8 @@ DRIVER_FUNCTION cuDeviceGetName(char* name, int bytes, int handle) {
 }
 
 DRIVER_FUNCTION cuDeviceTotalMem_v2(std::size_t* bytes, int handle) {
-  return call(__func__, Needs::init, [&] { return give(bytes, card_of(handle).memory_bytes); });
+  return call(__func__, Needs::init,
+              [&] { return give<std::size_t>(bytes, card_of(handle).memory_bytes); });
 }
 
 DRIVER_FUNCTION cuDeviceGetAttribute(int* value, int which, int handle) {

@@ -102,7 +102,8 @@ DRIVER_FUNCTION cuMemPoolSetAttribute(Pool pool, int which, void* value) {
 DRIVER_FUNCTION cuMemPoolTrimTo(Pool pool, std::size_t kept_bytes) {
   return call(__func__, Needs::context, [&] {
     require_own_pool(pool);
-    current_card().idle_pool_bytes = std::min(current_card().idle_pool_bytes, kept_bytes);
+    current_card().idle_pool_bytes =
+        std::min<std::uint64_t>(current_card().idle_pool_bytes, kept_bytes);
     return success;
   });
 }
