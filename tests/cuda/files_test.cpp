@@ -23,6 +23,11 @@ TEST(Files, HostCodeIsIgnored) {
   EXPECT_THAT(compile_cuda("").kernel_names(), testing::IsEmpty());
 }
 
+TEST(Files, ACommentMayLookAlmostLikeDoxygens) {
+  const Module module = compile_cuda("int a;  //< One.\n__global__ void k(float* x) { *x = 1; }");
+  EXPECT_EQ(result_of(module["k"]), 1);
+}
+
 TEST(Files, InstalledHeadersAreNeverRead) {
   const TemporaryFolder folder;
   std::string source;

@@ -11,6 +11,7 @@
 #include <clang/Sema/TemplateInstCallback.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <fmt/core.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <utility>
 
@@ -57,6 +58,10 @@ struct ClangRun::State {
 
   std::vector<Token> lex_to_the_end() {
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
+    // Sema judges some comments and pragmas at once, and needs a scope before the parser gives it
+    // one.
+    const llvm::SaveAndRestore<clang::DeclContext*> scope(
+        clang.getSema().CurContext, clang.getASTContext().getTranslationUnitDecl());
     std::vector<Token> tokens;
     for (preprocessor.Lex(end); end.isNot(tok::eof); preprocessor.Lex(end)) {
       // The literals of precompiled macros come without their text.
