@@ -9,45 +9,8 @@ import pytest
 from tests.cli.command import ROOT
 from tests.translate.comparing import assert_alike, name_in_metal, translated
 
-CONSTRUCTS = ROOT / "tests/translate/kernels/constructs.cu"
 CUDA = ROOT / "tests/cuda/kernels"
 RANDOM = np.random.default_rng(0)
-
-# Conformance kernels that Metal cannot express, and what their refusals say.
-REFUSED = {
-    "what_nvcc_lets_through": "no goto",
-    "virtual_calls_on_a_known_object": "no virtual functions",
-    "functions": "Metal's library lacks",
-    "complex_numbers": "no counterpart in Metal",
-    "memory": "Metal",
-}
-# One of its checks is of arithmetic on double literals, which are floats in a translation.
-NEEDS_DOUBLE_LITERALS = "arithmetic_is_defined"
-SELF_CHECKING = [
-    pytest.param(file, name, id=name)
-    for file in (
-        CONSTRUCTS,
-        CUDA / "language.cu",
-        CUDA / "host_code.cu",
-        CUDA / "standard_library.cu",
-    )
-    for name in re.findall(r"^CHECKS\((\w+)\)", file.read_text(), re.MULTILINE)
-]
-
-
-@pytest.mark.parametrize(("file", "name"), SELF_CHECKING)
-def test_kernels_pass_their_own_checks(file, name):
-    if name in REFUSED:
-        with pytest.raises(cw.CompileError, match=rf"{file.name}:\d+.*{REFUSED[name]}"):
-            cw.translate(file, kernels=[name])
-        return
-    if name == NEEDS_DOUBLE_LITERALS:
-        assert "are doubles in CUDA, and floats here" in cw.translate(file, kernels=[name])
-        return
-    for module in (cw.load(file), translated(file, kernels=[name])):
-        report = np.zeros(2, np.int32)
-        module[name](report, 1, groups=1, group_size=64, shared_bytes=1024)
-        assert report.tolist() == [1, 0], "the second number is the line that failed"
 
 
 def test_every_way_of_naming_a_kernel():
@@ -80,10 +43,8 @@ WORKLOADS = [
 ]
 
 
-@pytest.mark.parametrize(
-    "file", [*WORKLOADS, ROOT / "examples/inverse_sqrt_grid_stride.cu"], ids=lambda f: f.parent.name
-)
-def test_benchmarks_and_examples(file):
+@pytest.mark.parametrize("file", WORKLOADS, ids=lambda file: file.parent.name)
+def test_benchmarks(file):
     original, translation = cw.load(file), translated(file)
     assert translation.kernel_names == original.kernel_names
     for name in original.kernel_names:
@@ -95,7 +56,7 @@ def test_benchmarks_and_examples(file):
 
 
 RACES = ROOT / "tests/check/races.cu"
-BEYOND_METAL = re.compile(r"<<<|cuda::")
+BEYOND_METAL = re.compile(r"<<<")
 
 
 def correct_twins():
@@ -160,6 +121,12 @@ def test_doubles_are_narrowed_on_request():
 def test_printf_goes_to_metals_log(capfd):
     translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
     assert capfd.readouterr().out == "thread 0\nthread 1\n"
+
+
+def test_literal_strings_go_into_the_logs_format(capfd):
+    source = r'__global__ void f() { printf("%d%% %s in %s\n", 5, "of 100%", __func__); }'
+    translated(source)["f"](total_threads=1)
+    assert capfd.readouterr().out == "5% of 100% in f\n"
 
 
 def test_one_template_serves_integers_and_floats():

@@ -113,9 +113,7 @@ def test_templates_stay_templates(rest, kernels, names):
         ("child<<<1, 1>>>();", "cannot launch another.*from the host"),
         ("__shared__ float s[1]; *(*x > 0 ? s : x) = 1;", "both .* and .* memory"),
         ("*(float*)(size_t)*x = 1;", "made from a number"),
-        ("*x = __fadd_rd(*x, 1);", "only rounds to nearest"),
-        ('printf("%s", "text");', "no %s"),
-        ("*x = __vnegss4(1);", "'__vnegss4' has no counterpart"),
+        ('printf("%s", *x > 0 ? "a" : "b");', "no %s"),
         ('asm("trap;");', "inline PTX"),
         ("*x = tex2D<float>(0, 0, 0);", "[Tt]exture"),
         ("*x = unknown;", "undeclared identifier 'unknown'"),
@@ -127,6 +125,32 @@ def test_refusals_give_the_line_and_a_remedy(line, message):
     with pytest.raises(cw.CompileError, match=rf"<source>:2:.*{message}") as caught:
         cw.translate(source)
     assert str(caught.value).endswith("(--kernel for the command): 'child'")
+
+
+@pytest.mark.parametrize(
+    ("statement", "effect"),
+    [
+        ("*x = 0.5 * *x; *x = -0.1; *x += 2.0; if (*x > 0.25) *x = *x / 3.0;", None),
+        ("*x = 0.1 * *x;", "the last digits"),
+        ("*x = 0.5 * *x + 1;", "the last digits"),
+        ("*x *= M_PI;", "the last digits"),
+        ("*x = sqrt(n);", "the last digits"),
+        ("n = ceil(n / 2.0);", "an integer or a comparison"),
+        ("n *= 0.5;", "an integer or a comparison"),
+        ("if (*x > 0.1) *x = 0;", "an integer or a comparison"),
+    ],
+)
+def test_arithmetic_in_double_is_reported_at_its_line_unless_it_is_exact(statement, effect):
+    text = cw.translate(f"__global__ void f(float* x, int n) {{\n{statement} }}")
+    warnings = re.findall(r"Warning: .* so (.*) may differ, at (.*)\.", text.replace("\n//  ", ""))
+    assert warnings == ([(effect, "<source>:2")] if effect else [])
+
+
+def test_a_class_is_refused_if_its_layout_would_change():
+    source = """struct Empty {}; struct Value : Empty { int x; };
+        __global__ void f(Value* values) { values->x = 1; }"""
+    with pytest.raises(cw.CompileError, match=r"<source>:2:.*another layout.*bases members"):
+        cw.translate(source)
 
 
 def test_recursion_is_refused():

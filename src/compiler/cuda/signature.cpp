@@ -33,16 +33,6 @@ std::optional<Components> parts_of(const clang::CXXRecordDecl& record) {
   return Components{first, record.getNumFields()};
 }
 
-bool holds_pointers(const clang::ASTContext& context, QualType type) {
-  type = context.getBaseElementType(type);
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record) return type->isPointerOrReferenceType();
-  return llvm::any_of(record->bases(),
-                      [&](const auto& base) { return holds_pointers(context, base.getType()); }) ||
-         llvm::any_of(record->fields(),
-                      [&](const auto* field) { return holds_pointers(context, field->getType()); });
-}
-
 // Turns one declared parameter into those of the signature.
 class Flattener {
  public:
@@ -127,6 +117,16 @@ std::uint32_t bound_from(const clang::Expr* bound, const clang::ASTContext& cont
 }
 
 }  // namespace
+
+bool holds_pointers(const clang::ASTContext& context, QualType type) {
+  type = context.getBaseElementType(type);
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return type->isPointerOrReferenceType();
+  return llvm::any_of(record->bases(),
+                      [&](const auto& base) { return holds_pointers(context, base.getType()); }) ||
+         llvm::any_of(record->fields(),
+                      [&](const auto* field) { return holds_pointers(context, field->getType()); });
+}
 
 KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::string& name) {
   const clang::ASTContext& context = kernel.getASTContext();

@@ -8,6 +8,8 @@
 #include "core/kernel_signature.hpp"
 
 namespace clang {
+class ASTContext;
+class QualType;
 class FunctionDecl;
 class VarDecl;
 }  // namespace clang
@@ -34,5 +36,8 @@ KernelInterface interface_of(const clang::FunctionDecl& kernel, const std::strin
 
 /// Without its initial bytes.
 Variable variable_for(const clang::VarDecl& declared);
+
+/// Whether it is a pointer or a reference, or has one in a member, a base or an element.
+bool holds_pointers(const clang::ASTContext& context, clang::QualType type);
 
 }  // namespace crosswarp::cuda

@@ -6,6 +6,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "compiler/cuda/kernel_code.hpp"
+#include "compiler/translate/library/helpers.hpp"
 #include "compiler/translate/library/library.hpp"
 
 namespace crosswarp::translation {
@@ -13,12 +14,11 @@ namespace crosswarp::translation {
 using llvm::dyn_cast;
 using llvm::isa;
 
-Context::Context(const ParsedSource& parsed, const TranslationRequest& asked, bool constants)
+Context::Context(const ParsedSource& parsed, const TranslationRequest& asked)
     : source(parsed),
       request(asked),
       ast(parsed.clang().context()),
-      words(parsed.tokens, parsed.clang().preprocessor()),
-      prefers_constants(constants) {
+      words(parsed.tokens, parsed.clang().preprocessor()) {
   collect_all(*ast.getTranslationUnitDecl());
   for (const cuda::Declaration& each : source.declarations) {
     const cuda::Outline& outline = each.outline;
@@ -62,6 +62,12 @@ void Context::collect(const clang::Decl& declaration) {
       global_types.insert(named->getName());
     }
   }
+  const clang::DeclContext* imported = nullptr;
+  if (const auto* use = dyn_cast<clang::UsingDirectiveDecl>(&declaration))
+    imported = use->getNominatedNamespace();
+  if (const auto* use = dyn_cast<clang::UsingShadowDecl>(&declaration))
+    imported = use->getTargetDecl()->getDeclContext();
+  imports_groups |= namespace_name(imported) == "cooperative_groups";
   if (const auto* function = dyn_cast<clang::FunctionDecl>(&declaration)) {
     for (const clang::ParmVarDecl* each : function->parameters()) collect(*each);
   }
@@ -120,8 +126,16 @@ std::string Context::unused_name(std::string wish) const {
   return wish;
 }
 
-std::string Context::metal_name(llvm::StringRef name) const {
-  return (declared.contains(name) && is_metal_name(name) ? "metal::" : "") + name.str();
+std::string Context::metal_name(llvm::StringRef name) {
+  if (!declared.contains(name)) return name.str();
+  if (is_helper(name)) helpers.insert(name);
+  if (is_global_helper(name)) return unused_name(name.str());
+  return (is_metal_name(name) ? "metal::" : "") + name.str();
+}
+
+llvm::StringRef namespace_name(const clang::DeclContext* scope) {
+  const auto* named = llvm::dyn_cast_or_null<clang::NamespaceDecl>(scope);
+  return named ? named->getName() : "";
 }
 
 const clang::FunctionDecl& pattern_of(const clang::FunctionDecl& function) {

@@ -5,8 +5,10 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <set>
 #include <string>
 
+#include "compiler/translate/analysis/doubles.hpp"
 #include "compiler/translate/parsed_source.hpp"
 #include "compiler/translate/text/words.hpp"
 #include "core/translation.hpp"
@@ -18,8 +20,7 @@ enum class Storage : std::uint8_t { local, constant, buffer, shared, dynamic_sha
 
 class Context {
  public:
-  /// If `prefers_constants`, tables that nothing seems to change go to `constant` memory.
-  Context(const ParsedSource& parsed, const TranslationRequest& asked, bool prefers_constants);
+  Context(const ParsedSource& parsed, const TranslationRequest& asked);
 
   [[noreturn]] void refuse(clang::SourceLocation where, const std::string& message) const;
 
@@ -32,14 +33,16 @@ class Context {
   /// `wish`, or a name like it, that the user's code does not have.
   std::string unused_name(std::string wish) const;
 
-  /// A name of Metal's library, qualified if the user has it too.
-  std::string metal_name(llvm::StringRef name) const;
+  /// How to write a name of Metal's library or a helper's, which the user may have too.
+  std::string metal_name(llvm::StringRef name);
 
   const ParsedSource& source;
   const TranslationRequest& request;
   clang::ASTContext& ast;
   const Words words;
-  const bool prefers_constants;
+
+  bool prefers_constants = false;  ///< Tables that nothing seems to change go to `constant` memory.
+  bool avoids_conflicts = false;   ///< See `split_class` and `known_condition`.
 
   std::vector<const clang::Decl*> top_level;  ///< The user's, in all namespaces.
   llvm::StringMap<unsigned> declared;         ///< How often the user declares each name.
@@ -50,10 +53,16 @@ class Context {
   llvm::StringSet<> helpers;            ///< That the code calls, even if the user has the name too.
   llvm::StringSet<> mentioned;          ///< The user's names in text that we wrote.
   std::map<unsigned, Span> conditions;  ///< Of discarded branches, by their first words.
-  bool packs_triples = false;  ///< Some vector of three is in memory, where it takes 12 bytes.
+  bool imports_groups = false;  ///< It uses names of cooperative groups without a namespace.
+  bool packs_triples = false;   ///< Some vector of three is in memory, where it takes 12 bytes.
   bool has_narrowed = false;
   bool has_log = false;
-  clang::SourceLocation double_literal;       ///< The first, if there is any.
+  std::set<unsigned> tuple_sizes;
+  llvm::DenseSet<clang::SourceLocation> shared_classes;  ///< That have objects in shared memory.
+  std::map<clang::SourceLocation, Loss> lost_doubles;    ///< Arithmetic that is now in float.
+  std::map<const clang::CXXRecordDecl*, std::set<std::vector<unsigned>>>
+      copies;                                 ///< Of split classes.
+  bool has_met_conflict = false;              ///< Of address spaces.
   mutable bool has_chosen_constants = false;  ///< For want of which it may have failed.
 
  private:
@@ -63,6 +72,9 @@ class Context {
   llvm::StringSet<> identifiers_;
   llvm::StringSet<> host_names_;
 };
+
+/// Empty if the scope is no namespace.
+llvm::StringRef namespace_name(const clang::DeclContext* scope);
 
 /// The function as it is written: a template's, for an instantiation.
 const clang::FunctionDecl& pattern_of(const clang::FunctionDecl& function);

@@ -8,7 +8,7 @@
 
 #include "compiler/cuda/signature.hpp"
 #include "compiler/translate/analysis/types.hpp"
-#include "compiler/translate/library/library.hpp"
+#include "compiler/translate/library/helpers.hpp"
 #include "compiler/translate/program.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/spelling.hpp"
@@ -60,9 +60,27 @@ std::vector<std::string> duties_for(const Context& context, const Rewriting& ker
   return duties;
 }
 
+std::string warning(const Context& context, Loss loss, const char* effect) {
+  std::map<std::string, std::set<unsigned>> lines;
+  for (const auto& [where, its_loss] : context.lost_doubles) {
+    const clang::PresumedLoc place = context.words.sources.getPresumedLoc(where);
+    if (its_loss == loss)
+      lines[llvm::sys::path::filename(place.getFilename()).str()].insert(place.getLine());
+  }
+  std::vector<std::string> places;
+  places.reserve(lines.size());
+  for (const auto& [file, numbers] : lines)
+    places.push_back(fmt::format("{}:{}", file, fmt::join(numbers, ", ")));
+  return places.empty()
+             ? ""
+             : comment(fmt::format("Warning: CUDA computes in double, and this in float, "
+                                   "so {}, at {}.",
+                                   effect, fmt::join(places, "; ")));
+}
+
 std::string instructions(const Context& context, const Program& program,
                          const std::string& source_name, const std::vector<Kernel>& kernels,
-                         bool has_fence) {
+                         llvm::StringRef code) {
   std::string text =
       comment(fmt::format("Translated from {} by Crosswarp. Compile it with fast maths off.",
                           llvm::sys::path::filename(source_name).str())) +
@@ -78,14 +96,18 @@ std::string instructions(const Context& context, const Program& program,
         fmt::format("{}: {}.", kernel.function->getNameAsString(), fmt::join(duties, "; ")));
   }
   if (context.has_narrowed) text += comment("Each double is now a float, in buffers too.");
-  if (!context.has_narrowed && context.double_literal.isValid()) {
-    text += comment(fmt::format(
-        "Literals such as {} are doubles in CUDA, and floats here, as is the arithmetic on them.",
-        context.words[context.words.at(context.double_literal)].text));
+  if (!context.has_narrowed) {
+    text += warning(context, Loss::digits, "the last digits may differ");
+    text += warning(context, Loss::decision, "an integer or a comparison may differ");
   }
   if (context.has_log)
     text += comment("printf is os_log, which needs Metal 3.2 and -fmetal-enable-logging.");
-  if (has_fence) {
+  if (code.contains("sync_simdgroups") || code.contains("cuda::barrier")) {
+    text += comment(
+        "Warning: tiles of over 32 threads and cuda::barrier wait by polling, and Metal does not "
+        "promise that the other SIMD-groups then run. __syncthreads() is safer.");
+  }
+  if (code.contains("atomic_thread_fence(") && code.contains("thread_scope_device")) {
     text += comment(
         "Device fences need Metal 3.2. Mark buffers that threadgroups share during a dispatch "
         "coherent(device).");
@@ -105,13 +127,26 @@ std::string instantiations(Context& context, const std::vector<Kernel>& kernels,
     names.back() = earlier->second;
     if (!is_new) continue;
     text += fmt::format(
-        "\n{0}template [[host_name(\"{1}\")]]\nkernel decltype({2}) {2};\n",
+        "\n{0}template [[host_name(\"{1}\")]]\nkernel decltype({2}) {3};\n",
         kernel.is_example
             ? "// An example: the source does not show which arguments it is used with.\n"
             : "",
-        names.back(), name);
+        names.back(), name, name.starts_with("::") ? name.substr(2) : name);
   }
   return text;
+}
+
+// A helper that has one of the user's names gets another, as `Context::metal_name` expects.
+std::string helpers_in(const Context& context, llvm::StringRef code) {
+  llvm::StringSet<> names;
+  add_names(code, names);
+  llvm::StringMap<std::string> new_names;
+  for (const llvm::StringRef name : context.declared.keys()) {
+    names.erase(name);
+    if (is_global_helper(name)) new_names[name] = context.unused_name(name.str());
+  }
+  names.insert_range(context.helpers.keys());
+  return renamed(helpers_for(names, context.tuple_sizes), new_names);
 }
 
 }  // namespace
@@ -127,25 +162,21 @@ Document write_document(Context& context, const std::string& source_name,
 
   Document document;
   const std::string ending = instantiations(context, kernels, document.translation.functions);
-  llvm::StringSet<> names = context.helpers;
-  for_each_name(code.text, [&](llvm::StringRef name) {
-    if (!context.declared.contains(name)) names.insert(name);
-  });
-  const std::string helpers = helpers_for(names);
+  const std::string helpers = helpers_in(context, code.text + ending);
   const std::string start =
       fmt::format("#include <metal_stdlib>\n{}using namespace metal;\n\n{}",
-                  names.contains("crosswarp") ? "#include <crosswarp/launch.h>\n"
-                  : context.has_log           ? "#include <metal_logging>\n"
-                                              : "",
+                  context.request.for_device && code.text.find("crosswarp::") != std::string::npos
+                      ? "#include <crosswarp/launch.h>\n"
+                  : context.has_log ? "#include <metal_logging>\n"
+                                    : "",
                   helpers.empty() ? "" : "// What Metal lacks of CUDA's library.\n" + helpers);
   document.numbered = start + code.numbered + ending;
-  const bool has_fence = (helpers + code.text).find("thread_scope_device") != std::string::npos;
   document.translation.text =
       context.request.for_device
           ? document.numbered
           : (code.heading.empty() ? "" : code.heading + "\n\n") +
-                instructions(context, program, source_name, kernels, has_fence) + '\n' + start +
-                code.text + ending;
+                instructions(context, program, source_name, kernels, helpers + code.text) + '\n' +
+                start + code.text + ending;
   for (const Supply& supply : program.rewriting_of(kernels.front()).needs) {
     if (supply.kind != Supply::Kind::variable) continue;
     const clang::VarDecl* defined = supply.variable->getDefinition();

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "compiler/translate/rewrite/null_arguments.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/rewrite/supplies.hpp"
 #include "compiler/translate/selection.hpp"
@@ -15,14 +18,16 @@ Program::Program(Context& context, const std::vector<Kernel>& kernels)
   roots.reserve(kernels.size());
   for (const Kernel& kernel : kernels) roots.push_back(&spaces_.of_kernel(*kernel.function));
   rewrite(roots);
+  type_null_arguments(context, spaces_, rewritings_);
   pass_supplies(context, spaces_, rewritings_);
   for (const Rewriting& each : rewritings_) add_versions(each);
 
   // Constants may call functions, which need no supplies.
-  Selection selection(context);
+  Selection selection(context, twins_);
   Rewriter rewriter(context, spaces_, globals_);
   for (std::size_t done = rewritings_.size();;) {
-    for (const auto& [first, function] : functions_) selection.keep_function(function.span);
+    for (const auto& [first, copies] : functions_)
+      selection.keep_function(copies.begin()->second.span);
     const std::vector<const clang::Decl*> added = selection.keep_what_is_mentioned();
     if (added.empty()) break;
     for (const clang::Decl* each : added) rewriter.rewrite_declaration(*each);
@@ -38,9 +43,7 @@ Program::Program(Context& context, const std::vector<Kernel>& kernels)
                                name_of(context, *globals_.needs.begin())));
   }
   is_kept_ = selection.finish();
-  for (auto& [first, function] : functions_) {
-    for (Edits& version : function.versions) close_untried_branches(version);
-  }
+  rewrite_copies();
 }
 
 void Program::rewrite(std::vector<Instance*> waiting) {
@@ -57,68 +60,72 @@ const Rewriting& Program::rewriting_of(const Kernel& kernel) const {
                         [&](auto& each) { return each.instance->function == kernel.function; });
 }
 
-// Instances with one head are one function, and others become its overloads.
+void Program::add_twin(const Rewriting& rewriting) {
+  const clang::FunctionDecl& function = *rewriting.instance->function;
+  std::string rest = std::to_string(rewriting.needs.size());
+  for (const clang::ParmVarDecl* each : function.parameters()) {
+    for (const Unknown level : rewriting.instance->levels.lookup(each))
+      rest += name_of(spaces_[level]);
+  }
+  twins_.add(function, span_of(context_, pattern_of(function)), rest);
+}
+
 void Program::add_versions(const Rewriting& rewriting) {
   const clang::FunctionDecl& instance = *rewriting.instance->function;
   if (instance.isImplicit()) return;
+  if (!is_kernel(instance) && !rewriting.instance->creator) add_twin(rewriting);
   for (const clang::FunctionDecl* written : declarations_of(context_, instance)) {
-    const Span span = span_of(context_, *written);
-    Function& function = functions_.try_emplace(span.first, Function{span}).first->second;
-    Span head{span.first, parameters_of(context_, *written).last};
-    while (context_.words[head.last + 1].is(tok::kw_const, tok::kw_volatile)) ++head.last;
-    Edits edits = rewriting.edits;
-    if (written->doesThisDeclarationHaveABody() && written->getBody() &&
-        written != &pattern_of(instance)) {
-      edits.discarded.push_back(context_.words.of(written->getBody()->getSourceRange()));
-    }
-    const auto same = llvm::find_if(
-        function.versions, [&](const Edits& version) { return version.agrees(edits, head); });
-    if (same == function.versions.end() && (function.versions.empty() || !is_kernel(instance))) {
-      function.versions.push_back(std::move(edits));
-    } else if (const auto word =
-                   (is_kernel(instance) ? function.versions.front() : *same).merge(edits, span)) {
-      context_.refuse(
-          context_.words[*word].location,
-          fmt::format("this would differ in Metal from one use of '{}' to another; "
-                      "translate one instantiation at a time, or write a function for each",
-                      instance.getNameAsString()));
-    }
+    functions_[span_of(context_, *written).first]
+        .try_emplace(spaces_.copy_for(*instance.getDeclContext(), rewriting.instance->self),
+                     context_, *written)
+        .first->second.add(rewriting);
   }
 }
 
-// A branch of `if constexpr` that no instantiation took has no types, and so no translation. Nor
-// has the body of a template of which only specialisations are used.
-void Program::close_untried_branches(Edits& edits) const {
-  const Words& words = context_.words;
-  for (const Span branch : edits.discarded) {
-    const bool is_else = words[branch.first - 1].is(tok::kw_else);
-    const auto found = context_.conditions.find(branch.first);
-    if (found == context_.conditions.end()) {
-      edits.overwrite(branch, ";");
-      continue;
+// A copy may have members of other split classes, which then get copies too.
+void Program::rewrite_copies() {
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto& [record, choices] : decltype(context_.copies)(context_.copies)) {
+      const Span span = span_of_declaration(context_, *record);
+      Copies& copies = copies_.try_emplace(span.first, Copies{span}).first->second;
+      for (const std::vector<unsigned>& choice : choices) {
+        const Levels levels(choice.begin(), choice.end());
+        if (copies.edits.contains(levels)) continue;
+        Rewriting copy{&outside_};
+        Rewriter(context_, spaces_, copy).rewrite_copy(*record, levels, span);
+        copies.edits[levels] = std::move(copy.edits);
+        has_grown = true;
+      }
     }
-    edits.overwrite(branch, fmt::format("{{ static_assert({}({}), \"translate the kernel again, "
-                                        "with these template arguments\"); }}",
-                                        is_else ? "" : "!", Edits().copy(words, found->second)));
   }
 }
 
 std::vector<Entry> Program::entries() {
   std::vector<Entry> out;
-  add_entries({0, context_.words.size() - 1}, globals_.edits, nullptr, out);
+  add_entries({0, context_.words.size() - 1}, globals_.edits, {}, out);
   return out;
 }
 
-void Program::add_entries(Span span, const Edits& edits, const Function* current,
+void Program::add_entries(Span span, const Edits& edits, const Place& place,
                           std::vector<Entry>& out) {
   for (unsigned at = span.first; at <= span.last; ++at) {
     if (!is_kept_[at]) continue;
+    if (const auto found = copies_.find(at); found != copies_.end() && !place.split_class) {
+      const Copies& copies = found->second;
+      add_entries(copies.span, edits, {.split_class = &copies}, out);
+      for (const auto& [copy, its_edits] : copies.edits)
+        add_entries(copies.span, its_edits, {.split_class = &copies, .copy = copy}, out);
+      at = copies.span.last;
+      continue;
+    }
     if (const auto found = functions_.find(at);
-        found != functions_.end() && &found->second != current) {
-      const Function& function = found->second;
-      for (const Edits& version : function.versions)
-        add_entries(function.span, version, &function, out);
-      at = function.span.last;
+        found != functions_.end() && (!place.function || place.function->span.first != at)) {
+      for (const auto& [copy, function] : found->second) {
+        if (place.split_class && copy != place.copy && function.is_for_an_object()) continue;
+        for (const Versions::Stretch& each : function.stretches())
+          add_entries(each.span, each.edits, {&function, place.split_class, place.copy}, out);
+      }
+      at = found->second.begin()->second.span.last;
       continue;
     }
     const Edit* edit = edits.find(at);

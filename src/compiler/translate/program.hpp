@@ -3,8 +3,9 @@
 
 #include <deque>
 
-#include "compiler/translate/rewrite/rewriting.hpp"
 #include "compiler/translate/text/macros.hpp"
+#include "compiler/translate/twins.hpp"
+#include "compiler/translate/versions.hpp"
 
 namespace crosswarp::translation {
 
@@ -19,23 +20,34 @@ class Program {
   std::vector<Entry> entries();
 
  private:
-  struct Function {
+  struct Copies {
     Span span;
-    std::vector<Edits> versions{};
+    std::map<Levels, Edits> edits{};
+  };
+
+  /// What the words that are being written are within.
+  struct Place {
+    const Versions* function = nullptr;
+    const Copies* split_class = nullptr;
+    Levels copy{};
   };
 
   void rewrite(std::vector<Instance*> waiting);
+  void add_twin(const Rewriting& rewriting);
   void add_versions(const Rewriting& rewriting);
-  void add_entries(Span span, const Edits& edits, const Function* current, std::vector<Entry>& out);
-  void close_untried_branches(Edits& edits) const;
+  void rewrite_copies();
+  void add_entries(Span span, const Edits& edits, const Place& place, std::vector<Entry>& out);
 
   Context& context_;
   Spaces spaces_;
+  Twins twins_{context_};
   std::deque<Rewriting> rewritings_;
   llvm::DenseSet<const Instance*> seen_;
   Instance outside_;  ///< What is in no function.
   Rewriting globals_{&outside_};
-  std::map<unsigned, Function> functions_;  ///< By their first word.
+  /// By their first word, and then by the copy of their class.
+  std::map<unsigned, std::map<Levels, Versions>> functions_;
+  std::map<unsigned, Copies> copies_;  ///< By their first word.
   std::vector<bool> is_kept_;
 };
 

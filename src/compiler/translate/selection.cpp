@@ -19,12 +19,14 @@ const clang::Decl& without_template(const clang::Decl& declaration) {
 
 // Only the tree knows if such a function is called, so one that is named is kept.
 bool may_serve_a_constant(const clang::FunctionDecl& function) {
-  return function.isConstexprSpecified() && function.getIdentifier();
+  return function.isConstexprSpecified() && function.getIdentifier() &&
+         !function.getReturnType()->isFunctionPointerType();
 }
 
 }  // namespace
 
-Selection::Selection(Context& context) : context_(context), is_kept_(context.words.size()) {
+Selection::Selection(Context& context, Twins& twins)
+    : context_(context), twins_(twins), is_kept_(context.words.size()) {
   for (const cuda::Declaration& each : context.source.declarations) {
     if (const auto span = context.words.of(each.tokens)) parts_.push_back({*span, &each});
   }
@@ -43,21 +45,25 @@ void Selection::index(const clang::Decl& declaration, Part& part) {
   if (function && !may_serve_a_constant(*function)) return;
   if (variable && (context_.storage_of(*variable) != Storage::constant || !variable->hasInit()))
     return;
+  const auto* alias = dyn_cast<clang::TypedefNameDecl>(named);
+  if (alias && alias->getUnderlyingType()->isFunctionPointerType()) return;
   if (const auto* use = dyn_cast<clang::UsingDecl>(named)) {
     const std::string& scope = context_.words[context_.words.at(use->getUsingLoc()) + 1].text;
     if (scope == "std" || scope == "cuda" || scope == "thrust") return;
   }
   if (const auto* use = dyn_cast<clang::UsingDirectiveDecl>(named)) {
     const llvm::StringRef name = use->getNominatedNamespace()->getName();
-    if (name != "std" && name != "cuda") by_name_[name].push_back(&part);
+    if (!context_.is_library(*use->getNominatedNamespace()) || name == "cooperative_groups")
+      by_name_[name].push_back(&part);
     return;
   }
   if (const auto* special = dyn_cast<clang::ClassTemplateSpecializationDecl>(named)) {
     // Metal lacks this type, or narrows it to another.
     for (unsigned at = part.span.first;
          at <= part.span.last && !context_.words[at].is(tok::l_brace); ++at) {
-      if (context_.words[at].is(tok::kw_double)) return banned_.push_back(part.span);
+      if (context_.words[at].is(tok::kw_double)) return twins_.redundant.push_back(part.span);
     }
+    twins_.add(*special, part.span);
     const auto is_method = [](const clang::Decl* each) {
       const auto* method = dyn_cast<clang::CXXMethodDecl>(each);
       return each->isImplicit() || (method && !may_serve_a_constant(*method));
@@ -191,7 +197,7 @@ void Selection::keep_namespaces() {
 }
 
 std::vector<bool> Selection::finish() {
-  for (const Span span : banned_)
+  for (const Span span : twins_.redundant)
     std::fill_n(is_kept_.begin() + span.first, span.last - span.first + 1, false);
   keep_namespaces();
   return is_kept_;

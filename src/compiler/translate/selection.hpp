@@ -4,13 +4,13 @@
 
 #include <deque>
 
-#include "compiler/translate/context.hpp"
+#include "compiler/translate/twins.hpp"
 
 namespace crosswarp::translation {
 
 class Selection {
  public:
-  explicit Selection(Context& context);
+  Selection(Context& context, Twins& twins);
 
   void keep_function(Span span);
 
@@ -36,11 +36,11 @@ class Selection {
   void keep_namespaces();
 
   Context& context_;
+  Twins& twins_;
   std::deque<Part> parts_;
   llvm::StringMap<std::vector<Part*>> by_name_;
   std::vector<bool> is_kept_;
   std::vector<Span> left_out_;
-  std::vector<Span> banned_;
   std::vector<Span> functions_;
   llvm::StringSet<> names_;
 };

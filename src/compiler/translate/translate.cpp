@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "compiler/cuda/front_end.hpp"
 #include "compiler/cuda/kernel_code.hpp"
 #include "compiler/metal/front_end.hpp"
@@ -46,14 +48,23 @@ Translation translate_kernels(const Source& source, const ParsedSource& parsed,
     if (!kernel.function) throw CompileError(kernel.error);
   }
   // A table that is written, or that shares a pointer with an array, must be in device memory.
-  for (bool prefers_constants = !request.for_device;; prefers_constants = false) {
-    Context context(parsed, request, prefers_constants);
+  // Classes are split, and dead branches left out, only if some pointer cannot have one address
+  // space.
+  bool prefers_constants = !request.for_device;
+  for (bool avoids_conflicts = false;;) {
+    Context context(parsed, request);
+    context.prefers_constants = prefers_constants;
+    context.avoids_conflicts = avoids_conflicts;
     try {
       Document document = write_document(context, source.name, kernels);
       verify(document, source, request);
       return std::move(document.translation);
     } catch (const CompileError&) {
-      if (!context.has_chosen_constants) throw;
+      if (context.has_chosen_constants) {
+        prefers_constants = false;
+      } else if (!context.has_met_conflict || std::exchange(avoids_conflicts, true)) {
+        throw;
+      }
     }
   }
 }

@@ -120,11 +120,14 @@ CHECKS(what_nvcc_lets_through) {
   CHECK(narrowed[one] == 2.5f && host_table[one] == 1.5f && std::min(host_count, 9 * one) == 3);
   CHECK(Defaulted{one, 2}.b == 2 && Defaulted::half == 0.5f);
   CHECK(sum_below<4>(3 * one) == 12);
-  CHECK(jumps(one - 1) == 5 && jumps(one) == 2 && jumps(one + 1) == 9);
   asm volatile("" ::: "memory");
   if constexpr (sizeof(int) == 2) asm("trap;");
   __builtin_assume(one > 0);
   if (__builtin_expect(one == 2, 0)) CHECK(false);
+}
+
+CHECKS(jumps_may_pass_initialisers) {
+  CHECK(jumps(one - 1) == 5 && jumps(one) == 2 && jumps(one + 1) == 9);
 }
 
 // Names that the prelude has too.
@@ -146,8 +149,13 @@ CHECKS(arithmetic_is_defined) {
   float number = one;
   *reinterpret_cast<int*>(&number) ^= INT_MIN;
   CHECK(number == -1);
-  CHECK(1.0 + 1e-12 * one > 1.0 && sizeof(long) == 8 && char(200 * one) < 0);
+  CHECK(sizeof(long) == 8 && char(200 * one) < 0);
   CHECK(__half2float(half(0.5f) * half(one)) == 0.5f);
+}
+
+CHECKS(doubles_keep_their_digits) {
+  const double sum = 1.0 + 1e-12 * one;
+  CHECK(sum > 1.0);
 }
 
 template <int bits>

@@ -12,9 +12,6 @@ using Wide = unsigned long long;
 
 struct Cells {
   float4 vector;
-  double real;
-  Wide wide_sum, wide_swapped, wide_or;
-  long long wide_min;
   int difference, greatest, exchanged, exchanged_out, reduced;
   unsigned incremented, decremented, parity;
   float real_max;
@@ -24,6 +21,12 @@ struct Cells {
   float bfloats_seen;
   cuda::atomic<int, cuda::thread_scope_device> claimed;
   int claims;
+};
+
+struct WideCells {
+  double real;
+  Wide sum, swapped, either;
+  long long least;
 };
 
 template <class Value>
@@ -37,11 +40,6 @@ __device__ void add_by_swapping(Value* sum, Value term) {
 
 __device__ void update(Cells& cells, int i) {
   atomicAdd(&cells.vector, make_float4(1, 2, 3, i));
-  atomicAdd_system(&cells.real, i + 0x1p-30);
-  atomicAdd(&cells.wide_sum, Wide(i) << 30);
-  add_by_swapping(&cells.wide_swapped, Wide(i) << 30);
-  atomicOr(&cells.wide_or, 1ull << i % 50);
-  atomicMin(&cells.wide_min, -(1ll << 33) * i);
   atomicSub(&cells.difference, i);
   atomicMax(&cells.greatest, 100 - i);
   atomicAdd(&cells.exchanged_out, atomicExch(&cells.exchanged, i));
@@ -58,35 +56,37 @@ __device__ void update(Cells& cells, int i) {
   atomicAdd(&cells.claims, cg::exclusive_scan_update(tile, cells.claimed, 1));
 }
 
-__device__ void report(const Cells& cells, double* out) {
-  const double values[] = {cells.vector.z,
-                           cells.vector.w,
-                           cells.real,
-                           double(cells.wide_sum),
-                           double(cells.wide_swapped),
-                           double(cells.wide_or),
-                           double(cells.wide_min),
-                           double(cells.difference),
-                           double(cells.greatest),
-                           double(cells.exchanged + cells.exchanged_out),
-                           double(cells.incremented),
-                           double(cells.decremented),
-                           double(cells.parity),
-                           cells.real_max,
-                           float(cells.halves.x),
-                           float(cells.halves.y),
-                           float(cells.bfloats.y),
-                           cells.bfloats_seen,
-                           double(cells.shorts[0]),
-                           double(cells.shorts[1]),
-                           double(cells.reduced),
-                           double(cells.claims)};
-  for (const double value : values) *out++ = value;
+__device__ void update(WideCells& cells, int i) {
+  atomicAdd_system(&cells.real, i + 0x1p-30);
+  atomicAdd(&cells.sum, Wide(i) << 30);
+  add_by_swapping(&cells.swapped, Wide(i) << 30);
+  atomicOr(&cells.either, 1ull << i % 50);
+  atomicMin(&cells.least, -(1ll << 33) * i);
+}
+
+__device__ void report(const Cells& cells, long long* out) {
+  const float reals[] = {cells.vector.z, cells.vector.w,  cells.real_max,    cells.halves.x,
+                         cells.halves.y, cells.bfloats.y, cells.bfloats_seen};
+  const long long integers[] = {cells.difference,  cells.greatest,
+                                cells.exchanged + cells.exchanged_out,
+                                cells.incremented, cells.decremented,
+                                cells.parity,      cells.shorts[0],
+                                cells.shorts[1],   cells.reduced,
+                                cells.claims};
+  for (const float value : reals) *out++ = value;
+  for (const long long value : integers) *out++ = value;
+}
+
+__device__ void report(const WideCells& cells, long long* out) {
+  const long long values[] = {cells.real * 0x1p30, cells.sum, cells.swapped, cells.either,
+                              cells.least};
+  for (const long long value : values) *out++ = value;
 }
 
 // The last block to finish reports, as in CUDA's single-pass reduction.
-__global__ void in_device_memory(Wide* zeros, double* out) {
-  Cells& cells = *reinterpret_cast<Cells*>(zeros + 2);
+template <class Kind>
+__global__ void in_device_memory(unsigned* zeros, long long* out) {
+  Kind& cells = *reinterpret_cast<Kind*>(zeros + 4);
   update(cells, blockIdx.x * blockDim.x + threadIdx.x);
   __threadfence();
   __syncthreads();
@@ -96,12 +96,18 @@ __global__ void in_device_memory(Wide* zeros, double* out) {
   }
 }
 
-__global__ void in_group_memory(Wide* zeros, double* out) {
-  __shared__ Cells cells;
-  if (threadIdx.x < sizeof cells / 8)
-    reinterpret_cast<Wide*>(&cells)[threadIdx.x] = zeros[threadIdx.x];
+template <class Kind>
+__global__ void in_group_memory(unsigned* zeros, long long* out) {
+  __shared__ Kind cells;
+  if (threadIdx.x < sizeof cells / 4)
+    reinterpret_cast<unsigned*>(&cells)[threadIdx.x] = zeros[threadIdx.x];
   __syncthreads();
   update(cells, threadIdx.x);
   __syncthreads();
   if (threadIdx.x == 0) report(cells, out);
 }
+
+template __global__ void in_device_memory<Cells>(unsigned*, long long*);
+template __global__ void in_group_memory<Cells>(unsigned*, long long*);
+template __global__ void in_device_memory<WideCells>(unsigned*, long long*);
+template __global__ void in_group_memory<WideCells>(unsigned*, long long*);

@@ -4,8 +4,12 @@
 #include <cuda_fp16.h>
 #include <math_constants.h>
 
+#ifndef RESULT
+#define RESULT double
+#endif
+
 using In = REAL;
-using Out = double;
+using Out = RESULT;
 
 #define JOIN(a, b) a##b
 #define WITH_SUFFIX(name, suffix) JOIN(name, suffix)
@@ -19,8 +23,8 @@ using Out = double;
 #else
 #define PREPARE \
   In other[2];  \
-  int number;   \
-  const long long bits = __double_as_longlong(x) >> (__double2loint(y) & 63);
+  int number;
+#define bits (__double_as_longlong(x) >> (__double2loint(y) & 63))
 #endif
 
 #include "evaluate.cuh"

@@ -200,6 +200,19 @@ bool is_componentwise(const Context& context, const clang::FunctionDecl& functio
          });
 }
 
+std::optional<bool> known_condition(const Context& context, const Stmt& choice) {
+  const auto* branch = dyn_cast<clang::IfStmt>(&choice);
+  const auto* value = dyn_cast<clang::ConditionalOperator>(&choice);
+  const Expr* condition = branch ? branch->getCond() : value ? value->getCond() : nullptr;
+  if (!condition || condition->isValueDependent()) return std::nullopt;
+  const bool may_conflict = branch ? condition->IgnoreImpCasts()->getType()->isBooleanType()
+                                   : value->getType()->isPointerType();
+  if (!(branch && branch->isConstexpr()) && !(context.avoids_conflicts && may_conflict))
+    return std::nullopt;
+  const auto known = condition->getIntegerConstantExpr(context.ast);
+  return known ? std::optional(!known->isZero()) : std::nullopt;
+}
+
 bool is_below(const clang::ASTContext& ast, const Stmt* body, const Expr& number,
               std::int64_t limit) {
   const std::optional<Range> range = Ranges(ast, body).of(&number);

@@ -1,50 +1,27 @@
 #include "compiler/translate/analysis/space_walk.hpp"
 
-#include <clang/AST/Attr.h>
-#include <fmt/core.h>
+#include "compiler/translate/analysis/classes.hpp"
+#include "compiler/translate/analysis/idioms.hpp"
 
 namespace crosswarp::translation {
-namespace {
 
 using clang::Expr;
 using llvm::dyn_cast;
 using llvm::isa;
-
-constexpr auto own = static_cast<Unknown>(Space::thread);
-
-Levels value_of(Levels levels) {
-  levels.front() = own;
-  return levels;
-}
-
-Levels address_of(Levels levels) {
-  levels.insert(levels.begin(), own);
-  return levels;
-}
-
-Levels target_of(Levels levels) {
-  if (levels.size() > 1) levels.erase(levels.begin());
-  return levels;
-}
-
-bool is_plain(clang::QualType type) { return type->isArithmeticType() || type->isVoidType(); }
-
-}  // namespace
 
 void SpaceWalk::visit_function() {
   const clang::FunctionDecl& function = *instance_.function;
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
     for (const clang::CXXCtorInitializer* each : constructor->inits()) {
       if (const clang::FieldDecl* field = each->getAnyMember()) {
-        bind(spaces_.of_global(*field, field->getType()), field->getType(), *each->getInit());
+        bind(spaces_.of_field(instance_.self, *field), field->getType(), *each->getInit());
       } else {
         visit(each->getInit());
       }
     }
   } else if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(&function)) {
-    for (const auto* field : destructor->getParent()->fields()) {
-      destroy(field->getType(), field->getLocation());
-    }
+    for (const clang::QualType part : parts_of(*destructor->getParent()))
+      destroy(part, {own}, function.getLocation());
   }
   visit(function.getBody());
 }
@@ -53,11 +30,15 @@ void SpaceWalk::put_in_device_memory(const Levels& levels, const clang::ValueDec
   for (const Unknown level : llvm::drop_begin(levels)) {
     spaces_.join(level, spaces_.add(Space::device), declaration.getLocation());
   }
-  const auto* record = context_.ast.getBaseElementType(declaration.getType())->getAsRecordDecl();
-  if (!record) return;
-  for (const clang::FieldDecl* field : record->fields()) {
-    put_in_device_memory(spaces_.of_global(*field, field->getType()), *field);
-  }
+  const auto* record = context_.ast.getBaseElementType(declaration.getType())->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return;
+  const auto put_fields = [&](const clang::CXXRecordDecl* part) {
+    for (const clang::FieldDecl* field : part->fields())
+      put_in_device_memory(spaces_.of_field(levels, *field), *field);
+    return true;
+  };
+  put_fields(record);
+  record->forallBases(put_fields);
 }
 
 Levels SpaceWalk::visit(const clang::Stmt* statement) {
@@ -76,9 +57,9 @@ Levels SpaceWalk::visit(const clang::Stmt* statement) {
     bind(instance_.result, instance_.function->getReturnType(), *exit->getRetValue());
   } else {
     const auto* choice = dyn_cast<clang::IfStmt>(statement);
-    const auto taken = choice ? choice->getNondiscardedCase(context_.ast) : std::nullopt;
+    const std::optional<bool> known = known_condition(context_, *statement);
     for (const clang::Stmt* child : statement->children()) {
-      if (!taken || child == *taken || (child != choice->getThen() && child != choice->getElse())) {
+      if (!known || child != (*known ? choice->getElse() : choice->getThen())) {
         visit(child);
       }
     }
@@ -89,25 +70,15 @@ Levels SpaceWalk::visit(const clang::Stmt* statement) {
 void SpaceWalk::declare(const clang::VarDecl& variable) {
   const Levels levels = of_variable(variable);
   if (context_.storage_of(variable) != Storage::local) return;
+  if (variable.getType()->isFunctionPointerType()) return;
   if (variable.hasInit()) bind(levels, variable.getType(), *variable.getInit());
-  destroy(variable.getType(), variable.getLocation());
+  destroy(variable.getType(), levels, variable.getLocation());
 }
 
 void SpaceWalk::bind(const Levels& target, clang::QualType type, const Expr& value) {
   const Levels source = visit(&value);
   if (type->isReferenceType()) spaces_.join(target.front(), source.front(), value.getExprLoc());
   spaces_.join_pointers(target, source, value.getExprLoc());
-}
-
-void SpaceWalk::destroy(clang::QualType type, clang::SourceLocation where) {
-  const auto* record = context_.ast.getBaseElementType(type)->getAsCXXRecordDecl();
-  if (!record || record->hasTrivialDestructor() || context_.is_library(*record)) return;
-  const clang::FunctionDecl* destructor = record->getDestructor()->getDefinition();
-  if (!destructor) return;
-  Instance& callee = spaces_.new_instance(*destructor, where);
-  spaces_.join(callee.self, own, where);
-  instance_.destructors.push_back(&callee);
-  spaces_.analyse(callee);
 }
 
 Levels SpaceWalk::of_variable(const clang::ValueDecl& named) {
@@ -133,8 +104,14 @@ Levels SpaceWalk::levels_of(const Expr& expression) {
   if (const auto* called = dyn_cast<clang::CallExpr>(&expression)) return of_call(*called);
   if (const auto* list = dyn_cast<clang::InitListExpr>(&expression)) return of_list(*list);
   if (const auto* made = dyn_cast<clang::CXXConstructExpr>(&expression)) {
-    call(*made, *made->getConstructor(), own, {made->getArgs(), made->getNumArgs()});
-    return {own};
+    Levels object = spaces_.fresh(made->getType(), Space::thread);
+    call(*made, *made->getConstructor(), object, {made->getArgs(), made->getNumArgs()});
+    return object;
+  }
+  if (const auto* made = dyn_cast<clang::CXXNewExpr>(&expression);
+      made && made->getNumPlacementArgs() == 1) {
+    visit(made->getInitializer());
+    return visit(made->getPlacementArg(0));
   }
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(&expression)) {
     const Levels operand = visit(unary->getSubExpr());
@@ -150,13 +127,15 @@ Levels SpaceWalk::levels_of(const Expr& expression) {
     const Levels base = visit(member->getBase());
     const clang::ValueDecl& named = *member->getMemberDecl();
     if (isa<clang::VarDecl>(named)) return of_variable(named);
-    Levels levels =
-        isa<clang::FieldDecl>(named) ? spaces_.of_global(named, named.getType()) : Levels{own};
-    if (!named.getType()->isReferenceType())
-      levels.front() = (member->isArrow() ? target_of(base) : base).front();
+    const Levels object = member->isArrow() ? target_of(base) : base;
+    const auto* field = dyn_cast<clang::FieldDecl>(&named);
+    Levels levels = field ? spaces_.of_field(object, *field) : object;
+    if (!named.getType()->isReferenceType()) levels.front() = object.front();
     return levels;
   }
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(&expression)) {
+    if (const std::optional<bool> known = known_condition(context_, *choice))
+      return visit(*known ? choice->getTrueExpr() : choice->getFalseExpr());
     visit(choice->getCond());
     const Levels first = visit(choice->getTrueExpr());
     const Levels second = visit(choice->getFalseExpr());
@@ -167,7 +146,7 @@ Levels SpaceWalk::levels_of(const Expr& expression) {
   if (isa<clang::CXXThisExpr>(expression)) {
     const Instance* scope = &instance_;
     while (scope->creator) scope = scope->creator;
-    return {own, scope->self};
+    return address_of(scope->self);
   }
   if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&expression)) {
     spaces_.creators_[lambda->getLambdaClass()] = &instance_;
@@ -183,10 +162,10 @@ Levels SpaceWalk::levels_of(const Expr& expression) {
     return visit(given->getExpr());
   if (const auto* given = dyn_cast<clang::CXXDefaultInitExpr>(&expression))
     return visit(given->getExpr());
-  if (isa<clang::CXXBindTemporaryExpr>(expression))
-    destroy(expression.getType(), expression.getExprLoc());
   Levels last;
   for (const clang::Stmt* child : expression.children()) last = visit(child);
+  if (isa<clang::CXXBindTemporaryExpr>(expression))
+    destroy(expression.getType(), last, expression.getExprLoc());
   if (isa<clang::MaterializeTemporaryExpr>(expression)) return value_of(last);
   const bool passes_on =
       isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr>(expression);
@@ -228,7 +207,16 @@ Levels SpaceWalk::of_cast(const clang::CastExpr& cast) {
     }
     spaces_.join(levels[1], *origin, cast.getExprLoc());
   }
-  spaces_.join_pointers(levels, operand, cast.getExprLoc());
+  // Memory that is read as another class has none of that class's pointers.
+  const auto class_in = [&](clang::QualType type) {
+    while (type->isPointerType() || type->isArrayType())
+      type = {type->getPointeeOrArrayElementType(), 0};
+    return split_class(context_, type);
+  };
+  Levels shared = levels;
+  if (class_in(cast.getType()) != class_in(cast.getSubExpr()->getType()))
+    shared.resize(cast.getType()->isPointerType() ? std::min<std::size_t>(2, shared.size()) : 1);
+  spaces_.join_pointers(shared, operand, cast.getExprLoc());
   return levels;
 }
 
@@ -246,86 +234,19 @@ Levels SpaceWalk::of_list(const clang::InitListExpr& list) {
   if (list.isTransparent()) return visit(list.getInit(0));
   const Levels levels = spaces_.fresh(list.getType(), Space::thread);
   const auto* record = list.getType()->getAsCXXRecordDecl();
-  std::vector<const clang::FieldDecl*> fields(record ? record->getNumBases() : 0);
+  llvm::SmallVector<const clang::FieldDecl*> fields(record ? record->getNumBases() : 0);
   if (record && record->isUnion()) fields = {list.getInitializedFieldInUnion()};
   if (record && !record->isUnion()) llvm::append_range(fields, record->fields());
   fields.resize(list.getNumInits());
   for (const auto [field, value] : llvm::zip(fields, list.inits())) {
     if (!value) continue;
     if (field) {
-      bind(spaces_.of_global(*field, field->getType()), field->getType(), *value);
+      bind(spaces_.of_field(levels, *field), field->getType(), *value);
     } else {
       bind(levels, list.getType(), *value);
     }
   }
   return levels;
-}
-
-Levels SpaceWalk::of_call(const clang::CallExpr& expression) {
-  const clang::FunctionDecl* callee = expression.getDirectCallee();
-  if (!callee) {
-    context_.refuse(
-        expression.getExprLoc(),
-        "calls through pointers have no translation to Metal; use a template or a switch");
-  }
-  llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
-  Unknown self = visit(expression.getCallee()).front();
-  if (isa<clang::CXXOperatorCallExpr>(expression) && isa<clang::CXXMethodDecl>(callee)) {
-    self = visit(arguments.consume_front()).front();
-  }
-  const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(&expression);
-  if (!launch) return call(expression, *callee, self, arguments);
-  for (const Expr* each : launch->getConfig()->arguments()) visit(each);
-  for (const Expr* each : arguments) visit(each);
-  return {own};
-}
-
-Levels SpaceWalk::call(const Expr& expression, const clang::FunctionDecl& callee, Unknown self,
-                       llvm::ArrayRef<const Expr*> arguments) {
-  const clang::SourceLocation where = expression.getExprLoc();
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
-  if (context_.is_library(callee) || callee.isTrivial()) {
-    Levels first{self};
-    for (const auto [index, argument] : llvm::enumerate(arguments)) {
-      const Levels levels = visit(argument);
-      if (index == 0 && !method) first = levels;
-    }
-    // What the library returns by address is part of its first operand.
-    Levels result = spaces_.fresh(callee.getReturnType(), Space::thread);
-    const bool picks_a_value = !method && arguments.size() > 1;
-    if (callee.getReturnType()->isReferenceType()) return picks_a_value ? value_of(result) : first;
-    if (result.size() > 1) {
-      result[1] =
-          callee.getReturnType()->getPointeeType()->isCharType() && first.size() == 1 && !method
-              ? spaces_.add(Space::constant)
-              : target_of(first).front();
-    }
-    return result;
-  }
-  const clang::FunctionDecl* defined = callee.getDefinition();
-  if (!defined || !defined->hasBody() || (method && method->isVirtual())) {
-    context_.refuse(
-        where,
-        fmt::format(
-            defined && defined->hasBody()
-                ? fmt::runtime(
-                      "Metal has no virtual functions, such as '{}'; use a template or a switch")
-                : fmt::runtime("'{}' has no definition for the device; include its source"),
-            callee.getNameAsString()));
-  }
-  const bool is_shared =
-      !method && is_plain(defined->getReturnType()) &&
-      llvm::all_of(defined->parameters(), [](auto* each) { return is_plain(each->getType()); });
-  Instance* known = is_shared ? spaces_.shared_instances_.lookup(defined) : nullptr;
-  Instance& instance = known ? *known : spaces_.new_instance(*defined, where);
-  instance_.callees[&expression] = &instance;
-  if (method) spaces_.join(instance.self, self, where);
-  for (const auto [parameter, argument] : llvm::zip(defined->parameters(), arguments)) {
-    bind(Levels(instance.levels[parameter]), parameter->getType(), *argument);
-  }
-  if (!known) spaces_.analyse(instance);
-  if (is_shared) spaces_.shared_instances_[defined] = &instance;
-  return instance.result;
 }
 
 }  // namespace crosswarp::translation

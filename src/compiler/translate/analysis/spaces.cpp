@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "compiler/translate/analysis/classes.hpp"
 #include "compiler/translate/analysis/space_walk.hpp"
 
 namespace crosswarp::translation {
@@ -17,6 +18,21 @@ constexpr std::size_t max_instances = 100'000;
 const char* name_of(Space space) {
   constexpr const char* names[] = {"device", "thread", "device", "constant", "threadgroup"};
   return names[static_cast<int>(space)];
+}
+
+const clang::FunctionDecl* function_in(const Instance& instance, const clang::Expr& value) {
+  const clang::Decl* named = value.getReferencedDeclOfCallee();
+  if (const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(named)) return function;
+  for (const Instance* scope = &instance; scope; scope = scope->creator) {
+    if (const auto* target = scope->targets.lookup(named)) return target;
+  }
+  clang::Expr::EvalResult known;
+  if (!instance.function || !value.getType()->isFunctionPointerType() || value.isValueDependent() ||
+      !value.EvaluateAsRValue(known, instance.function->getASTContext()) || !known.Val.isLValue()) {
+    return nullptr;
+  }
+  return llvm::dyn_cast_or_null<clang::FunctionDecl>(
+      known.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
 }
 
 // Each space's own unknown has that space's number.
@@ -58,6 +74,10 @@ Levels Spaces::fresh(clang::QualType type, Space place) {
     }
     levels.push_back(add(Space::unknown));
   }
+  if (const clang::CXXRecordDecl* record = split_class(context_, type)) {
+    for (const clang::FieldDecl* field : record->fields())
+      llvm::append_range(levels, llvm::drop_begin(fresh(field->getType(), Space::thread)));
+  }
   for (const auto& [level, alias] : aliases) {
     join_pointers(Levels(llvm::drop_begin(levels, level)),
                   of_global(*alias, alias->getUnderlyingType()), alias->getLocation());
@@ -72,6 +92,7 @@ Levels Spaces::of_global(const clang::NamedDecl& declaration, clang::QualType ty
   Space place = Space::thread;
   if (storage == Storage::constant) place = Space::constant;
   if (storage == Storage::shared || storage == Storage::dynamic_shared) place = Space::threadgroup;
+  if (place == Space::threadgroup) note_shared(type);
   if (storage == Storage::buffer) {
     const bool is_constant =
         context_.prefers_constants && variable->hasAttr<clang::CUDAConstantAttr>();
@@ -88,12 +109,53 @@ Levels Spaces::of_global(const clang::NamedDecl& declaration, clang::QualType ty
   return levels;
 }
 
+Levels Spaces::of_field(const Levels& object, const clang::FieldDecl& field) {
+  if (!split_class(context_, context_.ast.getCanonicalTagType(field.getParent())))
+    return of_global(field, field.getType());
+  std::size_t next = 1;
+  for (const clang::FieldDecl* each : field.getParent()->fields()) {
+    if (each == &field) break;
+    next += fresh(each->getType(), Space::thread).size() - 1;
+  }
+  Levels levels = fresh(field.getType(), Space::thread);
+  if (next <= object.size())
+    join_pointers(levels, Levels(llvm::drop_begin(object, next - 1)), field.getLocation());
+  return levels;
+}
+
+Levels Spaces::copy_for(const clang::DeclContext& scope, const Levels& object) const {
+  // A pointer that is a template's argument brings its own address space.
+  const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(&scope);
+  if (object.size() < 2 || !record ||
+      llvm::all_of(pattern_of(*record).fields(), [&](const auto* each) {
+        const clang::QualType type = context_.ast.getBaseElementType(each->getType());
+        return type->isArithmeticType() || type->isTemplateTypeParmType();
+      })) {
+    return {};
+  }
+  Levels decided{static_cast<Unknown>(Space::thread)};
+  bool is_original = true;
+  for (const Unknown each : llvm::drop_begin(object)) {
+    decided.push_back(static_cast<Unknown>((*this)[each]));
+    is_original &= (*this)[each] == Space::device;
+  }
+  return is_original ? Levels() : decided;
+}
+
+void Spaces::note_shared(clang::QualType type) {
+  const auto* record = context_.ast.getBaseElementType(type)->getAsCXXRecordDecl();
+  if (!record) return;
+  context_.shared_classes.insert(pattern_of(*record).getLocation());
+  for (const clang::QualType part : parts_of(*record)) note_shared(part);
+}
+
 void Spaces::join(Unknown first, Unknown second, clang::SourceLocation where) {
   first = root_of(first);
   second = root_of(second);
   if (first == second) return;
   if (spaces_[first] != Space::unknown) std::swap(first, second);
   if (spaces_[first] != Space::unknown) {
+    context_.has_met_conflict = true;
     context_.refuse(
         where,
         fmt::format("here one pointer must reach both {} and {} memory, and in Metal each has "
@@ -121,12 +183,14 @@ Instance& Spaces::new_instance(const clang::FunctionDecl& function, clang::Sourc
                                        max_instances));
   }
   Instance& instance = instances_.emplace_back(Instance{.function = &function});
-  instance.self = add(Space::unknown);
+  instance.self = {add(Space::unknown)};
   instance.result = fresh(function.getReturnType(), Space::thread);
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     instance.levels[parameter] = fresh(parameter->getType(), Space::thread);
   }
   if (const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function)) {
+    if (method->isInstance())
+      instance.self = fresh(method->getFunctionObjectParameterType(), Space::unknown);
     instance.creator = creators_.lookup(method->getParent());
     if (instance.creator) instance.creator->lambdas.push_back(&instance);
   }

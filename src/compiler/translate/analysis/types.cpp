@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/translate/analysis/classes.hpp"
+#include "compiler/translate/library/helpers.hpp"
 #include "compiler/translate/library/library.hpp"
 
 namespace crosswarp::translation {
@@ -14,25 +16,36 @@ using clang::QualType;
 using clang::TemplateArgument;
 using llvm::dyn_cast;
 
-// The name of the first template parameter, of the function or its class, whose argument `fits`.
+// The named template parameters of the function and then of its class, with their arguments.
+void for_each_argument(
+    const clang::FunctionDecl& function,
+    llvm::function_ref<void(const clang::NamedDecl&, const TemplateArgument&)> take) {
+  if (!function.isTemplateInstantiation()) return;
+  const auto list = [&](const clang::TemplateParameterList& parameters, const auto& arguments) {
+    for (const auto [parameter, argument] : llvm::zip(parameters, arguments.asArray())) {
+      if (parameter->getIdentifier()) take(*parameter, argument);
+    }
+  };
+  if (const auto* generic = pattern_of(function).getDescribedFunctionTemplate())
+    list(*generic->getTemplateParameters(), *function.getTemplateSpecializationArgs());
+  const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function.getDeclContext());
+  if (!owner || owner->isExplicitSpecialization()) return;
+  const auto* partial = dyn_cast<clang::ClassTemplatePartialSpecializationDecl*>(
+      owner->getSpecializedTemplateOrPartial());
+  list(partial ? *partial->getTemplateParameters()
+               : *owner->getSpecializedTemplate()->getTemplateParameters(),
+       owner->getTemplateInstantiationArgs());
+}
+
+// The name of the first of those whose argument `fits`.
 std::string parameter_for(const clang::FunctionDecl* function,
                           llvm::function_ref<bool(const TemplateArgument&)> fits) {
-  if (!function || !function->isTemplateInstantiation()) return "";
-  const auto search = [&](const clang::TemplateDecl& generic, const auto& arguments) {
-    for (const auto [name, argument] : llvm::zip(*generic.getTemplateParameters(), arguments)) {
-      if (fits(argument) && name->getIdentifier()) return allowed_name(name->getName());
-    }
-    return std::string();
-  };
   std::string name;
-  if (const auto* generic = pattern_of(*function).getDescribedFunctionTemplate()) {
-    name = search(*generic, function->getTemplateSpecializationArgs()->asArray());
-  }
-  const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getDeclContext());
-  if (name.empty() && owner &&
-      llvm::isa<clang::ClassTemplateDecl*>(owner->getSpecializedTemplateOrPartial())) {
-    name = search(*owner->getSpecializedTemplate(), owner->getTemplateArgs().asArray());
-  }
+  if (!function) return name;
+  for_each_argument(*function,
+                    [&](const clang::NamedDecl& parameter, const TemplateArgument& given) {
+                      if (name.empty() && fits(given)) name = allowed_name(parameter.getName());
+                    });
   return name;
 }
 
@@ -77,10 +90,8 @@ void add_arguments(Context& context, llvm::ArrayRef<TemplateArgument> arguments,
 
 std::string name_in_scope(Context& context, const clang::NamedDecl& named,
                           const clang::FunctionDecl* within) {
-  std::string name = named.getNameAsString();
-  if (const auto* tag = dyn_cast<clang::TagDecl>(&named); tag && tag->getTypedefNameForAnonDecl()) {
-    name = tag->getTypedefNameForAnonDecl()->getNameAsString();
-  }
+  const auto* tag = dyn_cast<clang::TagDecl>(&named);
+  std::string name = tag ? name_of(*tag).str() : named.getNameAsString();
   context.mentioned.insert(name);
   name = allowed_name(name);
   std::optional<llvm::ArrayRef<TemplateArgument>> arguments;
@@ -90,10 +101,8 @@ std::string name_in_scope(Context& context, const clang::NamedDecl& named,
              function && function->getTemplateSpecializationArgs()) {
     arguments = function->getTemplateSpecializationArgs()->asArray();
   }
-  const clang::DeclContext* scope = named.getDeclContext()->getRedeclContext();
-  while (scope->isNamespace() && llvm::cast<clang::NamespaceDecl>(scope)->isAnonymousNamespace()) {
-    scope = scope->getParent()->getRedeclContext();
-  }
+  const clang::DeclContext* scope = scope_of(named);
+  const bool is_std_helper = is_helper("std::" + name);
   if (scope->isTranslationUnit() && is_metal_name(name)) name.insert(0, "::");
   if (arguments) {
     std::vector<std::string> texts;
@@ -101,7 +110,7 @@ std::string name_in_scope(Context& context, const clang::NamedDecl& named,
     name += fmt::format("<{}>", fmt::join(texts, ", "));
   }
   if (!scope->isNamespace() && !scope->isRecord()) return name;
-  if (scope->isStdNamespace()) return "metal::" + name;
+  if (scope->isStdNamespace()) return (is_std_helper ? "std::" : "metal::") + name;
   return name_in_scope(context, *llvm::cast<clang::NamedDecl>(scope), within) + "::" + name;
 }
 
@@ -117,6 +126,19 @@ const char* builtin_name(const clang::BuiltinType& type, const clang::ASTContext
 }
 
 }  // namespace
+
+const clang::DeclContext* scope_of(const clang::Decl& declaration) {
+  const clang::DeclContext* scope = declaration.getDeclContext()->getRedeclContext();
+  while (scope->isNamespace() && llvm::cast<clang::NamespaceDecl>(scope)->isAnonymousNamespace()) {
+    scope = scope->getParent()->getRedeclContext();
+  }
+  return scope;
+}
+
+std::string scope_name_of(Context& context, const clang::Decl& declaration) {
+  const auto* scope = dyn_cast<clang::NamedDecl>(scope_of(declaration));
+  return (scope ? name_in_scope(context, *scope, nullptr) : "") + "::";
+}
 
 const clang::CXXRecordDecl* library_class(const Context& context, QualType type) {
   const clang::CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
@@ -178,6 +200,28 @@ std::string dimensions_of(const Context& context, QualType type, unsigned first,
 std::string metal_name_of(Context& context, const clang::FunctionDecl& function,
                           const clang::FunctionDecl* within) {
   return name_in_scope(context, function, within);
+}
+
+std::vector<std::string> tests_of_arguments(Context& context, const clang::FunctionDecl& function) {
+  std::vector<std::string> tests;
+  for_each_argument(function, [&](const clang::NamedDecl& parameter,
+                                  const TemplateArgument& given) {
+    const bool is_type = given.getKind() == TemplateArgument::Type;
+    const clang::TagDecl* tag = is_type ? given.getAsType()->getAsTagDecl() : nullptr;
+    const bool is_unseen =
+        tag && (tag->getParentFunctionOrMethod() || context.words.find(tag->getLocation()) >
+                                                        context.words.find(function.getLocation()));
+    const bool has_name = is_type ? !given.getAsType()->isPointerOrReferenceType() && !is_unseen
+                                  : given.getKind() == TemplateArgument::Integral;
+    std::vector<std::string> value;
+    if (has_name) add_arguments(context, given, nullptr, value);
+    const std::string name = allowed_name(parameter.getName());
+    tests.push_back(!has_name ? ""
+                    : is_type
+                        ? fmt::format("{}<{}, {}>", context.metal_name("is_same_v"), name, value[0])
+                        : fmt::format("{} == {}", name, value[0]));
+  });
+  return tests;
 }
 
 std::string allowed_name(llvm::StringRef name) {

@@ -1,8 +1,8 @@
 // CUDA's types in Metal's words.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "compiler/translate/context.hpp"
 
@@ -29,6 +29,16 @@ std::string dimensions_of(const Context& context, clang::QualType type, unsigned
 /// "outer::scale<float, 4>"
 std::string metal_name_of(Context& context, const clang::FunctionDecl& function,
                           const clang::FunctionDecl* within = nullptr);
+
+/// Conditions for `if constexpr` that hold in this instantiation, one for each template parameter.
+/// It is empty where Metal has no name for the argument.
+std::vector<std::string> tests_of_arguments(Context& context, const clang::FunctionDecl& function);
+
+/// Unnamed namespaces are passed over, as a translation has none.
+const clang::DeclContext* scope_of(const clang::Decl& declaration);
+
+/// "outer::", or "::".
+std::string scope_name_of(Context& context, const clang::Decl& declaration);
 
 /// Metal's keywords get an underscore.
 std::string allowed_name(llvm::StringRef name);

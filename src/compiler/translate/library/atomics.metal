@@ -22,10 +22,10 @@ uint cuda_update(Word word, Operation operation) {
 inline device atomic_uint* cuda_word(device void* p) { return (device atomic_uint*)p; }
 inline threadgroup atomic_uint* cuda_word(threadgroup void* p) { return (threadgroup atomic_uint*)p; }
 
-//: cuda_half_index
-// Which half of its aligned 32 bits a 16-bit value is.
+//: cuda_offset
+// Of a value within its aligned 32 bits, in bytes.
 template <class Pointer>
-uint cuda_half_index(Pointer p) { return uint(reinterpret_cast<ulong>(p) >> 1 & 1); }
+uint cuda_offset(Pointer p) { return sizeof(*p) == 4 ? 0 : uint(reinterpret_cast<ulong>(p) & 3); }
 
 //: atomicAdd
 template <class T>
@@ -54,7 +54,7 @@ struct cuda_half_adder {
   }
 #define CUDA_HALF_ADD(Space, T)                                                            \
   inline T atomicAdd(Space T* sum, T term) {                                               \
-    const uint index = cuda_half_index(sum);                                               \
+    const uint index = cuda_offset(sum) / 2;                                               \
     const uint seen = cuda_update(cuda_word(sum - index), cuda_half_adder<T>{term, index}); \
     return as_type<T>(ushort(seen >> 16 * index));                                         \
   }
@@ -133,7 +133,7 @@ auto atomicExch(Pointer address, T value) {
 template <class Pointer, class Expected, class Desired>
 auto atomicCAS(Pointer address, Expected expected, Desired desired) {
   using Value = decltype(+*address);
-  const uint index = sizeof(*address) == 2 ? cuda_half_index(address) : 0;
+  const uint index = cuda_offset(address) / 2;
   const uint shift = 16 * index, mask = sizeof(*address) == 2 ? 0xffffu << shift : ~0u;
   const auto word = cuda_word(address - index);
   uint seen = atomic_load_explicit(word, memory_order_relaxed);
@@ -162,5 +162,33 @@ struct cuda_decrementer {
 template <class Pointer>
 uint atomicDec(Pointer address, uint limit) {
   return cuda_update(cuda_word(address), cuda_decrementer{limit});
+}
+
+
+//: cuda_load
+template <class T, class Pointer>
+T cuda_load(Pointer place) {
+  const uint offset = cuda_offset(place);
+  const uint word = atomic_load_explicit(cuda_word(cuda_bytes(place) - offset), memory_order_relaxed);
+  return cuda_bits_as<T>(word >> 8 * offset);
+}
+
+//: cuda_change
+// Replaces a value of up to 32 bits with a function of it, and returns what it was.
+template <class T, class Pointer, class Change>
+T cuda_change(Pointer place, Change change) {
+  const uint shift = 8 * cuda_offset(place), mask = ~0u >> (32 - 8 * sizeof(T)) << shift;
+  const uint before = cuda_update(cuda_word(cuda_bytes(place) - shift / 8), [=](uint word) {
+    return (word & ~mask) | cuda_bits_as<uint>(change(cuda_bits_as<T>(word >> shift))) << shift;
+  });
+  return cuda_bits_as<T>(before >> shift);
+}
+
+//: cuda_exchange
+template <class Pointer, class T>
+T cuda_exchange(Pointer place, T value) {
+  if (sizeof(T) < 4) return cuda_change<T>(place, [=](T) { return value; });
+  return cuda_bits_as<T>(
+      atomic_exchange_explicit(cuda_word(place), cuda_bits_as<uint>(value), memory_order_relaxed));
 }
 

@@ -1,16 +1,37 @@
 // Cooperative groups. Metal has no derived classes, so each group converts to a `thread_group`.
 
 //: cooperative_groups
-namespace cooperative_groups {
-
 //: cooperative_groups.block_tile_memory
 template <uint Threads = 1024>
 struct block_tile_memory {};
+
+//: cooperative_groups::tile_memory
+// For tiles of several SIMD-groups: how often each has reached a barrier of each size, and a word of each.
+struct tile_memory {
+  atomic_uint arrivals[4][32];
+  uint words[32];
+};
+
+// Metal has no barrier for part of a threadgroup, so each SIMD-group polls the others' counts.
+inline void sync_simdgroups(threadgroup atomic_uint* arrivals, uint rank, uint size) {
+  const mem_flags all = mem_flags::mem_threadgroup | mem_flags::mem_device;
+  const uint count = atomic_load_explicit(arrivals + rank / 32, memory_order_relaxed) + 1;
+  atomic_thread_fence(all, memory_order_seq_cst, thread_scope_threadgroup);
+  simdgroup_barrier(all);
+  if (rank % 32 == 0) atomic_store_explicit(arrivals + rank / 32, count, memory_order_relaxed);
+  while (simd_any(int(atomic_load_explicit(arrivals + rank % (size / 32), memory_order_relaxed) - count) < 0)) {
+  }
+  atomic_thread_fence(all, memory_order_seq_cst, thread_scope_threadgroup);
+  simdgroup_barrier(all);
+}
 
 //: cooperative_groups.thread_group
 struct thread_group {
   uint rank, count;
   bool is_block;
+//: thread_group.cooperative_groups::tile_memory
+  threadgroup atomic_uint* arrivals;
+//: cooperative_groups.thread_group
 
   uint thread_rank() const { return rank; }
   uint size() const { return count; }
@@ -18,6 +39,10 @@ struct thread_group {
   void sync() const {
     if (is_block) {
       threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device);
+//: thread_group.cooperative_groups::tile_memory
+    } else if (count > 32) {
+      sync_simdgroups(arrivals, rank, count);
+//: cooperative_groups.thread_group
     } else {
       simdgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device);
     }
@@ -32,6 +57,13 @@ struct thread_block {
   uint size() const { return sizes.x * sizes.y * sizes.z; }
   uint lane() const { return thread_rank() % 32; }
   void sync() const { threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device); }
+//: thread_block.cooperative_groups::tile_memory
+  uint simdgroup() const { return thread_rank() / 32; }
+  bool is_block() const { return true; }
+//: thread_block.barrier_arrive thread_block.barrier_wait
+  struct arrival_token {};
+  arrival_token barrier_arrive() const { return {}; }
+  void barrier_wait(arrival_token) const { sync(); }
 //: thread_block.num_threads
   uint num_threads() const { return size(); }
 //: thread_block.thread_index
@@ -76,9 +108,9 @@ inline grid_group this_grid(uint3 position, uint3 index, uint3 sizes, uint3 bloc
 }
 
 //: cooperative_groups.thread_block_tile cooperative_groups.tiled_partition cooperative_groups.this_thread
-template <uint Size, class Parent = void>
+template <uint Size, class Parent = void, bool IsWide = (Size > 32)>
 struct thread_block_tile {
-  static_assert(Size <= 32, "a tile in Metal has at most 32 threads");
+  static_assert(!IsWide, "translate the kernel again, with a tile of this size");
   uint own_lane, index, count;
 
   static constexpr uint size() { return Size; }
@@ -126,6 +158,57 @@ struct thread_block_tile {
 template <uint Size, class Parent>
 thread_block_tile<Size> tiled_partition(Parent parent) {
   return {parent.lane(), parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
+}
+
+//: cooperative_groups::tile_memory
+template <uint Size, class Parent>
+struct thread_block_tile<Size, Parent, true> {
+  threadgroup tile_memory* memory;
+  uint rank, first, index, count;  // `first` is the tile's first SIMD-group.
+  bool is_whole;
+
+  static constexpr uint size() { return Size; }
+  static constexpr uint num_threads() { return Size; }
+  uint thread_rank() const { return rank; }
+  uint meta_group_rank() const { return index; }
+  uint meta_group_size() const { return count; }
+  uint lane() const { return rank % 32; }
+  uint simdgroup() const { return first + rank / 32; }
+  bool is_block() const { return is_whole; }
+  threadgroup atomic_uint* arrivals() const { return memory->arrivals[ctz(Size / 64) % 4] + first; }
+  operator thread_group() const { return {rank, Size, is_whole, arrivals()}; }
+  template <class Other>
+  operator thread_block_tile<Size, Other>() const { return {memory, rank, first, index, count, is_whole}; }
+  void sync() const { operator thread_group().sync(); }
+
+  // One lane of each SIMD-group gives a value, and each thread takes that of any of them.
+  template <class T>
+  T from_simdgroup(T value, uint giving_lane, uint source) const {
+    cuda_words<T> words(value);
+    for (int i = 0; i < words.count; ++i) {
+      if (lane() == giving_lane) memory->words[simdgroup()] = words.at[i];
+      sync();
+      words.at[i] = memory->words[first + source % (Size / 32)];
+      sync();
+    }
+    return words.into(value);
+  }
+  template <class T>
+  T shfl(T value, uint source) const { return from_simdgroup(value, source % 32, source / 32); }
+  int any(int vote) const { return simd_any(from_simdgroup(int(simd_any(vote != 0)), 0, lane()) != 0); }
+  int all(int vote) const { return !any(!vote); }
+};
+
+template <uint Size, class Parent>
+thread_block_tile<Size> tiled_partition(Parent parent, threadgroup tile_memory& memory) {
+  const uint rank = parent.thread_rank() % Size;
+  const thread_block_tile<Size> tile{&memory, rank, parent.simdgroup() - rank / 32, parent.thread_rank() / Size,
+                                     (parent.size() + Size - 1) / Size, parent.is_block() && parent.size() == Size};
+  if (tile.is_whole) return tile;
+  parent.sync();
+  if (tile.lane() == 0) atomic_store_explicit(tile.arrivals() + rank / 32, 0u, memory_order_relaxed);
+  parent.sync();
+  return tile;
 }
 
 //: cooperative_groups.this_thread
@@ -211,166 +294,4 @@ coalesced_group binary_partition(Group parent, bool side) {
   const bool is_split = chosen != 0 && others != 0;
   return {side ? chosen : others, parent.lane(), uint(side && is_split), 1u + is_split};
 }
-
-//: cooperative_groups.sync
-template <class Group>
-void sync(Group group) { group.sync(); }
-
-//: cooperative_groups.synchronize
-template <class Group>
-void synchronize(Group group) { group.sync(); }
-
-//: cooperative_groups.wait
-template <class Group>
-void wait(Group group) { group.sync(); }
-
-//: cooperative_groups.wait_prior
-template <uint Stages, class Group>
-void wait_prior(Group group) { group.sync(); }
-
-//: cooperative_groups.memcpy_async
-template <class Group, class To, class From>
-void memcpy_async(Group group, To to, From from, size_t count) {
-  for (size_t i = group.thread_rank(); i < count; i += group.size()) {
-    cuda_bytes(to)[i] = cuda_bytes(from)[i];
-  }
-}
-template <class Group, class To, class From>
-void memcpy_async(Group group, To to, size_t room, From from, size_t count) {
-  memcpy_async(group, to, from, min(room, count) * sizeof(*to));
-}
-
-//: cooperative_groups.invoke_one
-template <class Group, class Function, class... Arguments>
-void invoke_one(Group group, Function function, Arguments... arguments) {
-  if (group.thread_rank() == 0) function(arguments...);
-}
-
-//: cooperative_groups.invoke_one_broadcast
-template <class Group, class Function, class... Arguments>
-auto invoke_one_broadcast(Group group, Function function, Arguments... arguments) {
-  decltype(function(arguments...)) result{};
-  if (group.thread_rank() == 0) result = function(arguments...);
-  return group.shfl(result, 0);
-}
-
-//: cooperative_groups.plus
-template <class T>
-struct plus {
-  T operator()(T a, T b) const { return a + b; }
-};
-
-//: cooperative_groups.less
-template <class T>
-struct less {
-  T operator()(T a, T b) const { return b < a ? b : a; }
-};
-
-//: cooperative_groups.greater
-template <class T>
-struct greater {
-  T operator()(T a, T b) const { return a < b ? b : a; }
-};
-
-//: cooperative_groups.bit_and
-template <class T>
-struct bit_and {
-  T operator()(T a, T b) const { return a & b; }
-};
-
-//: cooperative_groups.bit_or
-template <class T>
-struct bit_or {
-  T operator()(T a, T b) const { return a | b; }
-};
-
-//: cooperative_groups.bit_xor
-template <class T>
-struct bit_xor {
-  T operator()(T a, T b) const { return a ^ b; }
-};
-
-//: cooperative_groups.inclusive_scan
-template <class Group, class T, class Operation = plus<T>>
-auto inclusive_scan(Group group, T value, Operation operation = {}) {
-  decltype(operation(value, value)) sum = value;
-  for (uint distance = 1; distance < 32; distance *= 2) {
-    const auto earlier = group.shfl_up(sum, distance);
-    if (group.thread_rank() >= distance) sum = operation(earlier, sum);
-  }
-  return sum;
-}
-
-//: cooperative_groups.exclusive_scan
-template <class Group, class T, class Operation = plus<T>>
-auto exclusive_scan(Group group, T value, Operation operation = {}) {
-  const auto before = group.shfl_up(inclusive_scan(group, value, operation), 1);
-  return group.thread_rank() == 0 ? decltype(before){} : before;
-}
-
-//: cooperative_groups.reduce
-template <uint Size, class Parent, class T, class Operation>
-auto reduce(thread_block_tile<Size, Parent> tile, T value, Operation operation) {
-  decltype(operation(value, value)) total = value;
-  for (uint bit = Size / 2; bit != 0; bit /= 2) total = operation(total, cuda_shuffle_xor(total, bit));
-  return total;
-}
-//: cooperative_groups.reduce.plus
-inline float reduce(thread_block_tile<32>, float value, plus<float>) { return simd_sum(value); }
-//: cooperative_groups.reduce.less
-inline float reduce(thread_block_tile<32>, float value, less<float>) { return simd_min(value); }
-//: cooperative_groups.reduce.greater
-inline float reduce(thread_block_tile<32>, float value, greater<float>) { return simd_max(value); }
-//: cooperative_groups.reduce
-
-//: coalesced_group.reduce
-template <class T, class Operation>
-auto reduce(coalesced_group group, T value, Operation operation) {
-  return group.shfl(inclusive_scan(group, value, operation), group.size() - 1);
-}
-
-//: cooperative_groups
-}  // namespace cooperative_groups
-
-//: cuda.pipeline cuda.make_pipeline cuda.aligned_size_t cuda.pipeline_shared_state cuda.thread_scope_block cuda.thread_scope_thread cuda.memcpy_async cuda.pipeline_consumer_wait_prior
-// Copies are done when they return, so a stage needs only barriers.
-namespace cuda {
-
-enum thread_scope { thread_scope_block = 2, thread_scope_thread = 10 };
-
-template <size_t Alignment>
-struct aligned_size_t {
-  size_t value;
-  explicit constexpr aligned_size_t(size_t count) : value(count) {}
-  constexpr operator size_t() const { return value; }
-};
-
-template <thread_scope Scope, uchar Stages>
-struct pipeline_shared_state {};
-
-template <thread_scope Scope>
-struct pipeline {
-  void producer_acquire() const { consumer_wait(); }
-  void producer_commit() const {}
-  void consumer_release() const {}
-  void consumer_wait() const {
-    if (Scope == thread_scope_block) threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device);
-  }
-};
-
-inline pipeline<thread_scope_thread> make_pipeline() { return {}; }
-template <class State>
-pipeline<thread_scope_block> make_pipeline(cooperative_groups::thread_block, State) { return {}; }
-
-template <uchar Prior>
-void pipeline_consumer_wait_prior(pipeline<thread_scope_thread>) {}
-
-template <class To, class From, thread_scope Scope>
-void memcpy_async(To to, From from, size_t count, pipeline<Scope>) { memcpy(to, from, count); }
-template <class Group, class To, class From, thread_scope Scope>
-void memcpy_async(Group group, To to, From from, size_t count, pipeline<Scope>) {
-  cooperative_groups::memcpy_async(group, to, from, count);
-}
-
-}  // namespace cuda
 

@@ -16,17 +16,10 @@ namespace {
 
 using llvm::StringRef;
 
-StringRef embedded(std::string_view name) {
-  for (const EmbeddedFile& file : embedded_files()) {
-    if (file.path == name) return file.contents;
-  }
-  ir::internal_error("a table of the translator is missing");
-}
-
 // Without comments. An indented line continues the one before.
 std::vector<std::string> lines_of(std::string_view file) {
   std::vector<std::string> lines;
-  for (const StringRef line : llvm::split(embedded(file), '\n')) {
+  for (const StringRef line : llvm::split(library_file(file), '\n')) {
     if (line.empty() || line.starts_with("#")) continue;
     if (!line.starts_with(" ")) {
       lines.push_back(line.str());
@@ -53,6 +46,11 @@ class Rules {
       if (const std::size_t at = result.find('^'); at != std::string::npos) {
         result.replace(at, 2, 1, llvm::toLower(result[at + 1]));
       }
+      for (std::size_t at = 0; (at = result.find('[', at)) != std::string::npos; ++at) {
+        const std::size_t length = result.find(']', at) + 1 - at;
+        if (const auto part = find(result.substr(at, length)))
+          result.replace(at, length, part->text);
+      }
       std::ranges::replace(result, '@', mark::packed);
       StringRef rest = result;
       const bool is_refusal = rest.consume_front("refuse ");
@@ -77,29 +75,14 @@ const llvm::StringMap<llvm::StringSet<>>& name_lists() {
   return lists;
 }
 
-// A line "//: a b.c" starts a piece that is written if `a` is used, or both `b` and `c` are.
-struct Piece {
-  std::vector<StringRef> conditions;
-  StringRef text;
-};
-
-const std::vector<Piece>& pieces() {
-  static const auto all = [] {
-    std::vector<Piece> found;
-    for (const char* file : {"numbers.metal", "maths.metal", "memory.metal", "atomics.metal",
-                             "warps.metal", "groups.metal", "runtime.metal"}) {
-      for (const StringRef part : llvm::drop_begin(llvm::split(embedded(file), "//: "))) {
-        const auto [conditions, text] = part.split('\n');
-        found.push_back({.conditions = {}, .text = text});
-        llvm::append_range(found.back().conditions, llvm::split(conditions, ' '));
-      }
-    }
-    return found;
-  }();
-  return all;
-}
-
 }  // namespace
+
+StringRef library_file(std::string_view name) {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path == name) return file.contents;
+  }
+  ir::internal_error("a table of the translator is missing");
+}
 
 std::optional<Rule> rule_for_call(StringRef call) {
   static const Rules rules("calls.txt", ".*");
@@ -117,34 +100,6 @@ bool is_metal_keyword(StringRef name) { return name_lists().at("keywords").conta
 bool is_metal_type(StringRef name) {
   if (name.ends_with("2") || name.ends_with("3") || name.ends_with("4")) name = name.drop_back();
   return name_lists().at("numbers").contains(name);
-}
-
-bool is_helper(StringRef name) {
-  return llvm::any_of(pieces(), [&](const Piece& piece) {
-    return llvm::any_of(piece.conditions, [&](StringRef condition) {
-      return llvm::is_contained(llvm::split(condition, '.'), name);
-    });
-  });
-}
-
-std::string helpers_for(llvm::StringSet<> names) {
-  std::vector<bool> is_used(pieces().size());
-  const auto holds = [&](StringRef condition) {
-    return llvm::all_of(llvm::split(condition, '.'),
-                        [&](StringRef name) { return names.contains(name); });
-  };
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (const auto [index, piece] : llvm::enumerate(pieces())) {
-      if (is_used[index] || llvm::none_of(piece.conditions, holds)) continue;
-      is_used[index] = has_grown = true;
-      for_each_name(piece.text, [&](StringRef name) { names.insert(name); });
-    }
-  }
-  std::string text;
-  for (const auto [index, piece] : llvm::enumerate(pieces())) {
-    if (is_used[index]) text += piece.text;
-  }
-  return text;
 }
 
 }  // namespace crosswarp::translation

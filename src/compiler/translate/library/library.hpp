@@ -1,7 +1,7 @@
-// What CUDA's library is in Metal. The tables and the helpers' source are in this folder.
+// What CUDA's library is in Metal, by the tables in this folder.
 #pragma once
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <optional>
 #include <string>
@@ -23,9 +23,7 @@ bool is_metal_name(llvm::StringRef name);  ///< In namespace `metal`.
 bool is_metal_keyword(llvm::StringRef name);
 bool is_metal_type(llvm::StringRef name);  ///< A number or a vector.
 
-bool is_helper(llvm::StringRef name);
-
-/// The definitions of the helpers among `names`, and of those that they use.
-std::string helpers_for(llvm::StringSet<> names);
+/// A file of this folder.
+llvm::StringRef library_file(std::string_view name);
 
 }  // namespace crosswarp::translation

@@ -86,16 +86,37 @@ inline float rnorm3d(float x, float y, float z) { return 1 / norm3d(x, y, z); }
 //: rhypot
 inline float rhypot(float x, float y) { return 1 / hypot(x, y); }
 
+//: cuda_norm
+template <class Pointer>
+float cuda_norm(int count, Pointer values) {
+  float result = 0;
+  for (int i = 0; i < count; ++i) result = hypot(result, values[i]);
+  return result;
+}
+
+//: remquo
+template <class Pointer>
+float remquo(float x, float y, Pointer quotient) {
+  const float divisor = fabs(y);
+  float rest = fmod(fabs(x), 8 * divisor);
+  int count = 0;
+  for (int multiple = 4; multiple > 0; multiple /= 2) {
+    if (rest < multiple * divisor) continue;
+    rest -= multiple * divisor;
+    count += multiple;
+  }
+  if (rest > divisor - rest || (rest == divisor - rest && count % 2 != 0)) {
+    rest -= divisor;
+    ++count;
+  }
+  *quotient = signbit(x) != signbit(y) ? -(count % 8) : count % 8;
+  return signbit(x) ? -rest : rest;
+}
+
 //: remainder
 inline float remainder(float x, float y) {
-  y = fabs(y);
-  float rest = fmod(fabs(x), 2 * y);
-  if (y == 0) return NAN;
-  if (2 * rest > y) {
-    rest -= y;
-    if (2 * rest >= y) rest -= y;
-  }
-  return signbit(x) ? -rest : rest;
+  int quotient;
+  return remquo(x, y, &quotient);
 }
 
 //: cuda_polynomial

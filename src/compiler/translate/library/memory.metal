@@ -49,15 +49,41 @@ T __ldcv(const device T* address) {
   return value;
 }
 
-//: swap
-#define CUDA_SWAP(First, Second)    \
-  template <class T>                \
-  void swap(First T& a, Second T& b) { \
-    const T first = a;              \
-    a = b;                          \
-    b = first;                      \
+//: cuda_bits_as
+// A value's bytes as another type, cut short or padded with zeros.
+template <class To, class From>
+To cuda_bits_as(From value) {
+  To result{};
+  for (size_t i = 0; i < sizeof(To) && i < sizeof(From); ++i) {
+    ((thread uchar*)&result)[i] = ((thread uchar*)&value)[i];
   }
-CUDA_SWAP(thread, thread)
-CUDA_SWAP(device, device)
-CUDA_SWAP(threadgroup, threadgroup)
+  return result;
+}
+
+//: cuda_new
+#define CUDA_NEW(Space)                              \
+  template <class T>                                 \
+  Space T* cuda_new(Space void* place, T value) {    \
+    *(Space T*)place = value;                        \
+    return (Space T*)place;                          \
+  }
+CUDA_NEW(thread)
+CUDA_NEW(device)
+CUDA_NEW(threadgroup)
+
+//: cuda_argument
+// A member of a kernel's parameter pack.
+template <class T>
+using cuda_argument = conditional_t<is_pointer_v<T>, T, constant T&>;
+
+//: cudaPitchedPtr
+struct cudaPitchedPtr {
+  device void* ptr;
+  size_t pitch, xsize, ysize;
+};
+
+//: cudaExtent
+struct cudaExtent {
+  size_t width, height, depth;
+};
 

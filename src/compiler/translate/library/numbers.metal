@@ -1,5 +1,6 @@
 // A comment with a colon starts a piece, which `a b.c` has written if `a` is used, or `b` and `c`.
-// The files' pieces keep their order, so each follows those that it uses.
+// The files' pieces keep their order, so each follows those that it uses. library.cpp gives that order,
+// and each file's namespace.
 
 //: cuda_shift_left
 // A count of the width or more moves every bit out. Metal's << and >> take it modulo the width.
@@ -86,11 +87,83 @@ inline uint __dp4a(uint a, uint b, uint sum) {
   return __dp4a(as_type<uchar4>(a), as_type<uchar4>(b), sum);
 }
 
-//: __vsadu4
-inline uint __vsadu4(uint a, uint b) {
-  const uchar4 parts = absdiff(as_type<uchar4>(a), as_type<uchar4>(b));
-  return parts.x + parts.y + parts.z + parts.w;
+//: __dp2a_lo __dp2a_hi
+#define CUDA_DP2A(name, first, second, Word, Shorts, Bytes)                     \
+  inline Word name(Shorts a, Bytes b, Word sum) {                               \
+    return sum + a.x * b.first + a.y * b.second;                                \
+  }                                                                             \
+  inline Word name(Word a, Word b, Word sum) {                                  \
+    return name(as_type<Shorts>(a), as_type<Bytes>(b), sum);                    \
+  }
+CUDA_DP2A(__dp2a_lo, x, y, int, short2, char4)
+CUDA_DP2A(__dp2a_lo, x, y, uint, ushort2, uchar4)
+CUDA_DP2A(__dp2a_hi, z, w, int, short2, char4)
+CUDA_DP2A(__dp2a_hi, z, w, uint, ushort2, uchar4)
+
+//: cuda_swap_bytes
+template <class T>
+T cuda_swap_bytes(T x) {
+  T result = 0;
+  for (uint i = 0; i < sizeof(T); ++i, x >>= 8) result = result << 8 | (x & 0xff);
+  return result;
 }
+
+//: cuda_sum
+inline uint cuda_sum(uchar4 parts) { return parts.x + parts.y + parts.z + parts.w; }
+inline uint cuda_sum(ushort2 parts) { return parts.x + parts.y; }
+
+//: cuda_average
+// A half rounds away from zero.
+template <class T>
+T cuda_average(T a, T b) { return select(rhadd(a, b), hadd(a, b), hadd(a, b) < T(0)); }
+
+//: cuda_saturating_abs
+template <class T>
+T cuda_saturating_abs(T x) { return max(x, subsat(T(0), x)); }
+
+//: cuda_min_and_which cuda_max_and_which
+#define CUDA_AND_WHICH(name, extreme, relation)       \
+  template <class T, class Pointer>                   \
+  T name(T a, T b, Pointer is_first) {                \
+    *is_first = a relation b;                         \
+    return extreme(a, b);                             \
+  }                                                   \
+  template <class T, class High, class Low>           \
+  T name(T a, T b, High high, Low low) {              \
+    *high = a.y relation b.y;                         \
+    *low = a.x relation b.x;                          \
+    return extreme(a, b);                             \
+  }
+CUDA_AND_WHICH(cuda_min_and_which, min, <=)
+CUDA_AND_WHICH(cuda_max_and_which, max, >=)
+
+//: cuda_vector1
+template <class T>
+struct cuda_vector1 {
+  T x;
+};
+
+//: cuda_raw
+// The bits of a 16-bit float, or of a pair.
+template <class T>
+struct alignas(T) cuda_raw {
+  ushort x;
+
+  cuda_raw() = default;
+  template <class Bits>
+  constexpr cuda_raw(Bits bits) : x(bits) {}
+  cuda_raw(T value) : x(as_type<ushort>(value)) {}
+  operator T() const { return as_type<T>(x); }
+};
+template <class T>
+struct alignas(4) cuda_raw<vec<T, 2>> {
+  ushort x, y;
+
+  cuda_raw() = default;
+  constexpr cuda_raw(ushort low, ushort high) : x(low), y(high) {}
+  cuda_raw(vec<T, 2> pair) : x(as_type<ushort2>(pair).x), y(as_type<ushort2>(pair).y) {}
+  operator vec<T, 2>() const { return as_type<vec<T, 2>>(ushort2(x, y)); }
+};
 
 //: __fadd_rn
 inline float __fadd_rn(float a, float b) { return a + b; }
@@ -114,6 +187,29 @@ inline bfloat2 cuda_half_fma(bfloat2 a, bfloat2 b, bfloat2 c) {
   return bfloat2(fma(float2(a), float2(b), float2(c)));
 }
 
+//: __hcmadd
+// The pairs are complex numbers.
+template <class T>
+T __hcmadd(T a, T b, T c) {
+  return cuda_half_fma(T(-a.y, a.y), T(b.y, b.x), cuda_half_fma(T(a.x), b, c));
+}
+
+//: cuda_differs
+// It is false for a NaN.
+template <class T>
+auto cuda_differs(T a, T b) { return (a < b) != (a > b); }
+
+//: cuda_infinite_sign
+inline int cuda_infinite_sign(float x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; }
+
+//: cuda_min_or_nan
+template <class T>
+T cuda_min_or_nan(T a, T b) { return select(fmin(a, b), a + b, isunordered(a, b)); }
+
+//: cuda_max_or_nan
+template <class T>
+T cuda_max_or_nan(T a, T b) { return select(fmax(a, b), a + b, isunordered(a, b)); }
+
 //: cuda_sat
 // A NaN gives 0.
 template <class T>
@@ -125,12 +221,6 @@ T cuda_relu(T x) { return select(x, T(0), x < T(0)); }
 
 //: cuFloatComplex
 using cuFloatComplex = float2;
-
-//: make_cuFloatComplex
-inline float2 make_cuFloatComplex(float real, float imaginary) { return float2(real, imaginary); }
-
-//: make_cuComplex
-inline float2 make_cuComplex(float real, float imaginary) { return float2(real, imaginary); }
 
 //: cuCrealf
 inline float cuCrealf(float2 z) { return z.x; }
@@ -152,10 +242,16 @@ inline float2 cuCmulf(float2 a, float2 b) {
   return float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
+//: cuCfmaf
+inline float2 cuCfmaf(float2 a, float2 b, float2 c) {
+  return float2(a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x);
+}
+
 //: cuCdivf
 inline float2 cuCdivf(float2 a, float2 b) {
   const float scale = fabs(b.x) + fabs(b.y);
   b /= scale;
   return cuCmulf(a / scale, cuConjf(b)) / dot(b, b);
 }
+
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
@@ -7,7 +8,29 @@
 
 namespace crosswarp::translation {
 
+namespace {
+
 using llvm::dyn_cast;
+
+// Whether CUDA binds a reference to a temporary number, where Metal might bind it in any address
+// space: to the value before its conversion, or to the place that a call of the library becomes.
+bool could_lose_its_copy(const Context& context, const clang::Expr& argument) {
+  const clang::QualType type = argument.getType();
+  if (!llvm::isa<clang::MaterializeTemporaryExpr>(argument) ||
+      (!is_number(context, type) && components_of(context, type) == 0)) {
+    return false;
+  }
+  const clang::Expr* written = argument.IgnoreUnlessSpelledInSource();
+  const auto* call = dyn_cast<clang::CallExpr>(written);
+  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+  if (callee && callee->getIdentifier() && context.is_library(*callee) &&
+      llvm::Regex("^__(ld|low2|high2)").match(callee->getName())) {
+    return true;
+  }
+  return type->isArithmeticType() && !context.ast.hasSameUnqualifiedType(type, written->getType());
+}
+
+}  // namespace
 
 std::string operator_name(const Context& context, const clang::FunctionDecl& function) {
   constexpr const char* names[] = {
@@ -25,11 +48,13 @@ std::string operator_name(const Context& context, const clang::FunctionDecl& fun
 
 void Rewriter::visit_call(const clang::CallExpr& call) {
   if (const auto* child = dyn_cast<clang::CUDAKernelCallExpr>(&call)) return launch(*child);
-  const clang::FunctionDecl& callee = *call.getDirectCallee();
+  const clang::FunctionDecl& callee = *function_in(instance_, *call.getCallee());
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
   const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(&call);
   Instance* instance = instance_.callees.lookup(&call);
   if (!instance && !callee.isTrivial()) {
+    if (library_class(context_, call.getType()))
+      check_type(call.getType(), call.getExprLoc(), false);
     return method ? call_library_method(call, *method) : call_library(call, callee);
   }
   if (instance && is_vector_operator(context_, callee)) {
@@ -63,19 +88,37 @@ void Rewriter::rewrite_template_arguments(const clang::CallExpr& call, const Ins
   }
 }
 
+// Metal cannot pass a function as a value, but it can pass a lambda that calls one.
+void Rewriter::pass_function(const Expr& argument) {
+  const auto* function =
+      llvm::dyn_cast_or_null<clang::FunctionDecl>(argument.getReferencedDeclOfCallee());
+  if (!function) return;
+  const auto is_changed = [](const clang::ParmVarDecl* each) {
+    return each->getType()->isReferenceType() &&
+           !each->getType()->getPointeeType().isConstQualified();
+  };
+  if (context_.is_library(*function) || llvm::any_of(function->parameters(), is_changed)) {
+    context_.refuse(argument.getExprLoc(),
+                    "Metal cannot pass this function as a value; pass a lambda that calls it");
+  }
+  const Span span = span_of(argument);
+  if (words_[span.first].is(tok::amp)) edits_.replace(span.first, "");
+  const std::string name = context_.unused_name("x");
+  edits_.wrap(span, fmt::format("[](auto... {}) {{ return ", name),
+              fmt::format("({}...); }}", name));
+}
+
 void Rewriter::visit_arguments(const clang::FunctionDecl& callee,
                                llvm::ArrayRef<const Expr*> arguments) {
   for (const auto [index, argument] : llvm::enumerate(arguments)) {
     const clang::QualType type =
         index < callee.getNumParams() ? callee.getParamDecl(index)->getType() : argument->getType();
-    if (callee.isTrivial() ||
-        (context_.is_library(callee) && type.getNonReferenceType().isConstQualified())) {
+    if (type->isFunctionPointerType() || type.getNonReferenceType()->isFunctionType()) {
+      pass_function(*argument);
+    } else if (callee.isTrivial() ||
+               (context_.is_library(callee) && type.getNonReferenceType().isConstQualified())) {
       note_read(argument);
-    } else if (llvm::isa<clang::MaterializeTemporaryExpr>(argument) &&
-               argument->getType()->isArithmeticType() &&
-               !context_.ast.hasSameUnqualifiedType(argument->getType(),
-                                                    argument->IgnoreParenImpCasts()->getType())) {
-      // Metal would bind the converted value in any address space.
+    } else if (could_lose_its_copy(context_, *argument)) {
       note_read(argument);
       convert(*argument, metal_type(context_, argument->getType(), function_), Need::extra);
     } else if (type->isReferenceType() && argument->isLValue()) {
@@ -105,10 +148,15 @@ void Rewriter::call_vector_operator(const clang::CXXOperatorCallExpr& call, Inst
 
 void Rewriter::visit_construction(const clang::CXXConstructExpr& construction) {
   const clang::CXXConstructorDecl& constructor = *construction.getConstructor();
+  if (const auto* named = dyn_cast<clang::CXXTemporaryObjectExpr>(&construction))
+    rewrite_type(named->getTypeSourceInfo(), instance_.levels.lookup(named), 0);
   if (Instance* instance = instance_.callees.lookup(&construction)) {
     out_.calls.push_back({&construction, instance});
   } else if (!constructor.isTrivial()) {
     construct_library_type(construction);
+  }
+  if (construction.isListInitialization() && constructor.getParent()->getName() != "dim3") {
+    for (const Expr* each : construction.arguments()) convert_in_braces(*each);
   }
   visit_arguments(constructor, {construction.getArgs(), construction.getNumArgs()});
 }
@@ -120,6 +168,7 @@ void Rewriter::construct_library_type(const clang::CXXConstructExpr& constructio
   for (const Expr* each : construction.arguments()) {
     if (!each->isDefaultArgument()) given.push_back(each);
   }
+  check_type(type, construction.getExprLoc(), false);
   const bool is_braced = construction.isListInitialization();
   if (is_number(context_, type)) {
     // Nothing converts to a bfloat unasked, and a double or a bfloat converts only to a float.

@@ -2,15 +2,27 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <climits>
+
 #include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 
 namespace crosswarp::translation {
+namespace {
 
 using clang::QualType;
 using llvm::dyn_cast;
 using llvm::isa;
+
+// On NVIDIA's cards a float saturates to 32 bits, and then wraps.
+bool wraps(const Context& context, QualType type) {
+  return type->isIntegerType() && !type->isBooleanType() && context.ast.getTypeSize(type) < 32;
+}
+
+const char* word_type_for(QualType type) { return type->isSignedIntegerType() ? "int" : "uint"; }
+
+}  // namespace
 
 // In Metal a vector's component has no address, but the vector has.
 void Rewriter::take_address(const Expr& place) {
@@ -45,6 +57,7 @@ void Rewriter::convert(const Expr& value, const std::string& type, Need need) {
 void Rewriter::visit_cast(const clang::CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   const clang::CastKind kind = cast.getCastKind();
+  visit_class_cast(cast);
   if (kind == clang::CK_LValueToRValue) note_read(&operand);
   // Our own front end puts a string into constant memory where it follows a parenthesis or a comma.
   if (isa<clang::StringLiteral>(operand) &&
@@ -70,12 +83,57 @@ void Rewriter::visit_cast(const clang::CastExpr& cast) {
       isa<clang::CStyleCastExpr>(cast) && is_narrow_number && bare->getType()->isPointerType()) {
     convert(*bare, "ulong");
   }
-  // On NVIDIA's cards a float saturates to 32 bits, and then wraps.
-  if (kind == clang::CK_FloatingToIntegral && context_.ast.getTypeSize(cast.getType()) < 32 &&
-      !isa<clang::FloatingLiteral>(operand) &&
-      !(function_ && function_->isTemplateInstantiation())) {
-    convert(operand, cast.getType()->isSignedIntegerType() ? "int" : "uint");
+  if (kind == clang::CK_FloatingToIntegral && wraps(context_, cast.getType())) {
+    const auto* literal = dyn_cast<clang::FloatingLiteral>(&operand);
+    if (!literal || literal->getValueAsApproximateDouble() >= SCHAR_MAX)
+      convert(operand, word_type_for(cast.getType()));
   }
+}
+
+// `small += 0.5f` converts too.
+bool Rewriter::visit_update(const clang::CompoundAssignOperator& update) {
+  if (!update.getComputationResultType()->isFloatingType() || !wraps(context_, update.getType()))
+    return false;
+  spell_out(update, word_type_for(update.getType()) + std::string("("),
+            fmt::format(" {} (", update.getOpcodeStr().drop_back().str()), "))", Need::essential);
+  return true;
+}
+
+// Writes `a op= b` as `a = OPENING a SIGN b CLOSING`.
+void Rewriter::spell_out(const clang::CompoundAssignOperator& update, const std::string& opening,
+                         const std::string& sign, const std::string& closing, Need need) {
+  if (update.getLHS()->HasSideEffects(context_.ast, false)) {
+    context_.refuse(update.getOperatorLoc(),
+                    "to be translated, this assignment's target must have no side effect; give it "
+                    "a statement of its own");
+  }
+  const Span span = span_of(update);
+  const std::size_t outer = edits_.find(span.first) ? edits_.find(span.first)->before.size() : 0;
+  edits_.append(span.last, closing, need);
+  visit(update.getLHS());
+  const std::string target = edits_.copy(words_, span_of(*update.getLHS())).substr(outer);
+  edits_.replace(words_.at(update.getOperatorLoc()), "= " + opening + target + sign, need);
+  visit(update.getRHS());
+}
+
+// Metal allows no narrowing in braces.
+void Rewriter::convert_in_braces(const Expr& value) {
+  const QualType type = value.getType();
+  const Expr* source = value.IgnoreParenImpCasts();
+  if (!type->isArithmeticType() || !source->getType()->isArithmeticType() ||
+      metal_type(context_, type) == metal_type(context_, source->getType())) {
+    return;
+  }
+  const std::uint64_t bits = context_.ast.getTypeSize(type);
+  Expr::EvalResult known;
+  const bool is_small = source->EvaluateAsInt(known, context_.ast) &&
+                        !known.Val.getInt().isNegative() &&
+                        known.Val.getInt().getActiveBits() <
+                            std::min<std::uint64_t>(24, bits + type->isUnsignedIntegerType());
+  const bool is_wider = !type->isUnsignedIntegerType() && source->isEvaluatable(context_.ast) &&
+                        source->getType()->isSpecificBuiltinType(clang::BuiltinType::Int) &&
+                        bits >= 32;
+  if (!is_small && !is_wider) convert(value, metal_type(context_, type, function_), Need::extra);
 }
 
 void Rewriter::visit_list(const clang::InitListExpr& list) {
@@ -97,24 +155,7 @@ void Rewriter::visit_list(const clang::InitListExpr& list) {
   }
   for (const Expr* value : list.inits()) {
     if (!is_given(value)) continue;
-    // Metal allows no narrowing in braces.
-    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(value);
-    const Expr* source = value->IgnoreImpCasts();
-    if (cast && value->getType()->isArithmeticType() && source->getType()->isArithmeticType() &&
-        metal_type(context_, value->getType()) != metal_type(context_, source->getType())) {
-      Expr::EvalResult known;
-      const bool is_small =
-          source->EvaluateAsInt(known, context_.ast) && !known.Val.getInt().isNegative() &&
-          known.Val.getInt().getActiveBits() <
-              std::min<std::uint64_t>(24, context_.ast.getTypeSize(value->getType()) +
-                                              value->getType()->isUnsignedIntegerType());
-      const bool is_wider = !value->getType()->isUnsignedIntegerType() &&
-                            source->isEvaluatable(context_.ast) &&
-                            source->getType()->isSpecificBuiltinType(clang::BuiltinType::Int) &&
-                            context_.ast.getTypeSize(value->getType()) >= 32;
-      if (!is_small && !is_wider)
-        convert(*value, metal_type(context_, value->getType(), function_), Need::extra);
-    }
+    convert_in_braces(*value);
     visit(value);
   }
 }
@@ -128,27 +169,14 @@ bool Rewriter::visit_shift(const clang::BinaryOperator& shift) {
     return false;
   const bool is_left =
       shift.getOpcode() == clang::BO_Shl || shift.getOpcode() == clang::BO_ShlAssign;
-  const std::string helper = is_left ? "cuda_shift_left(" : "cuda_shift_right(";
-  const unsigned sign = words_.at(shift.getOperatorLoc());
+  const std::string helper =
+      context_.metal_name(is_left ? "cuda_shift_left" : "cuda_shift_right") + "(";
   if (!compound) {
     edits_.wrap(span_of(shift), helper, ")", Need::extra);
-    edits_.replace(sign, ",", Need::extra);
+    edits_.replace(words_.at(shift.getOperatorLoc()), ",", Need::extra);
     return false;
   }
-  if (shift.getLHS()->HasSideEffects(context_.ast, false)) {
-    context_.refuse(shift.getOperatorLoc(),
-                    "to be translated, this shift's target must have no side effect; give it a "
-                    "statement of its own");
-  }
-  const std::string outer =
-      edits_.find(span_of(shift).first) ? edits_.find(span_of(shift).first)->before : "";
-  edits_.append(span_of(shift).last, ")", Need::extra);
-  visit(shift.getLHS());
-  edits_.replace(sign,
-                 fmt::format("= {}{},", helper,
-                             edits_.copy(words_, span_of(*shift.getLHS())).substr(outer.size())),
-                 Need::extra);
-  visit(shift.getRHS());
+  spell_out(*compound, helper, ",", ")", Need::extra);
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
+#include "compiler/translate/spelling.hpp"
 
 namespace crosswarp::translation {
 
@@ -20,12 +21,16 @@ Rewriter::Rewriter(Context& context, Spaces& spaces, Rewriting& out)
       function_(out.instance->function) {}
 
 void Rewriter::rewrite_function() {
-  for (Instance* each : instance_.destructors) out_.calls.push_back({nullptr, each});
+  for (Instance* each : instance_.unwritten_calls) out_.calls.push_back({nullptr, each});
   if (function_->isDefaulted()) {
     for (const auto& [call, callee] : instance_.callees) out_.calls.push_back({nullptr, callee});
     return;
   }
   for (const clang::FunctionDecl* written : declarations_of(context_, *function_)) {
+    if (const auto* generic = written->getDescribedFunctionTemplate())
+      rewrite_template_parameters(*generic->getTemplateParameters());
+    for (unsigned at = 0; at < written->getNumTemplateParameterLists(); ++at)
+      rewrite_template_parameters(*written->getTemplateParameterList(at));
     if (is_kernel(*function_)) {
       rewrite_kernel_head(*written);
     } else {
@@ -37,6 +42,7 @@ void Rewriter::rewrite_function() {
       if (each->isWritten() && each->isAnyMemberInitializer()) {
         context_.values.insert(words_.at(each->getMemberLocation()));
       }
+      if (each->isWritten() && each->isBaseInitializer()) rewrite_base_initialiser(*each);
       if (each->isWritten()) {
         visit(each->getInit());
       } else if (Instance* callee = instance_.callees.lookup(each->getInit())) {
@@ -82,69 +88,18 @@ void Rewriter::rewrite_head(const clang::FunctionDecl& written) {
                    operator_name(context_, *function_));
   }
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function_);
+  if (method) {
+    const clang::NestedNameSpecifierLoc owner = written.getQualifierLoc();
+    const unsigned first = owner ? words_.at(owner.getBeginLoc()) : name;
+    rename_class({first, name + isa<clang::CXXDestructorDecl>(method)}, *method->getParent(),
+                 instance_.self);
+  }
   if (method && method->isInstance() && !instance_.creator &&
-      spaces_[instance_.self] != Space::thread) {
+      spaces_[instance_.self.front()] != Space::thread) {
     unsigned last = parameters_of(context_, written).last;
     while (words_[last + 1].is(tok::kw_const, tok::kw_volatile)) ++last;
-    edits_.append(last, fmt::format(" {}", name_of(spaces_[instance_.self])));
+    edits_.append(last, fmt::format(" {}", name_of(spaces_[instance_.self.front()])));
   }
-}
-
-// A lambda's text is part of its creator's, so all its calls must agree.
-void Rewriter::rewrite_lambda(const clang::LambdaExpr& lambda) {
-  for (const clang::LambdaCapture& capture : lambda.captures()) {
-    if (!capture.capturesVariable()) continue;
-    if (lambda.isInitCapture(&capture)) {
-      visit(llvm::cast<clang::VarDecl>(capture.getCapturedVar())->getInit());
-    } else if (capture.isExplicit()) {
-      outermost_->parameter_uses_[capture.getCapturedVar()].push_back(
-          words_.at(capture.getLocation()));
-    }
-  }
-  const auto is_its = [&](const Instance* each) {
-    return each->function->getParent() == lambda.getLambdaClass();
-  };
-  if (llvm::none_of(instance_.lambdas, is_its)) {
-    if (const auto* generic = lambda.getDependentCallOperator()) {
-      for (const clang::FunctionDecl* each : generic->specializations()) {
-        if (each->hasBody()) spaces_.call_lambda(instance_, *each);
-      }
-    } else {
-      spaces_.call_lambda(instance_, *lambda.getCallOperator());
-    }
-  }
-  const Span span{words_.at(lambda.getIntroducerRange().getEnd()) + 1, span_of(lambda).last};
-  Lambda found{&lambda};
-  Edits merged;
-  merged.discarded = {span};
-  for (Instance* each : llvm::to_vector(llvm::make_filter_range(instance_.lambdas, is_its))) {
-    Rewriting inner{each};
-    Rewriter rewriter(context_, spaces_, inner);
-    rewriter.outermost_ = outermost_;
-    rewriter.rewrite_function();
-    if (const auto word = merged.merge(inner.edits, span)) {
-      context_.refuse(words_[*word].location,
-                      "this lambda would differ in Metal from one call to another, as with "
-                      "pointers to different address spaces; make it a function");
-    }
-    found.needs.merge(inner.needs);
-    llvm::append_range(found.calls, inner.calls);
-    llvm::append_range(out_.lambdas, inner.lambdas);
-    llvm::append_range(out_.dynamic_arrays, inner.dynamic_arrays);
-    llvm::append_range(out_.whole_arrays, inner.whole_arrays);
-  }
-  for (unsigned at = span.first; at <= span.last; ++at) {
-    const Edit* edit = merged.find(at);
-    if (!edit) continue;
-    edits_.wrap({at, at}, edit->before, edit->after);
-    if (edit->text) edits_.replace(at, *edit->text);
-  }
-  for (const Span unseen : merged.discarded) {
-    if (unseen.first != span.first) edits_.discarded.push_back(unseen);
-  }
-  out_.needs.insert(found.needs.begin(), found.needs.end());
-  llvm::append_range(out_.calls, found.calls);
-  out_.lambdas.push_back(std::move(found));
 }
 
 void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
@@ -159,7 +114,7 @@ void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
     if (!variable->isLocalVarDecl()) visit_value(variable->getInit());
   } else if (const auto* field = dyn_cast<clang::FieldDecl>(&declaration)) {
     check_type(field->getType(), field->getLocation(), true);
-    rewrite_type(field->getTypeSourceInfo(), spaces_.of_global(*field, field->getType()),
+    rewrite_type(field->getTypeSourceInfo(), spaces_.of_field(copy_, *field),
                  words_.at(field->getLocation()));
     visit_value(field->getInClassInitializer());
   } else if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
@@ -168,18 +123,55 @@ void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
   } else if (const auto* constant = dyn_cast<clang::EnumConstantDecl>(&declaration)) {
     visit_value(constant->getInitExpr());
   } else if (const auto* generic = dyn_cast<clang::TemplateDecl>(&declaration)) {
+    rewrite_template_parameters(*generic->getTemplateParameters());
     if (generic->getTemplatedDecl()) rewrite_declaration(*generic->getTemplatedDecl());
   } else if (const auto* type = dyn_cast<clang::TagDecl>(&declaration)) {
     const auto* record = dyn_cast<clang::CXXRecordDecl>(type);
-    if (record && record->isThisDeclarationADefinition() && record->getNumBases() != 0) {
-      context_.refuse(record->getLocation(),
-                      "Metal has no derived classes; make the base class a member");
-    }
+    if (record && record->isThisDeclarationADefinition()) rewrite_class(*record);
     for (const clang::Decl* member : type->decls()) rewrite_declaration(*member);
   } else if (const auto* use = dyn_cast<clang::UsingDirectiveDecl>(&declaration)) {
-    if (function_ && use->getNominatedNamespace()->getName() == "std") {
-      edits_.replace({words_.at(use->getUsingLoc()), words_.at(use->getIdentLocation()) + 1}, "");
-    }
+    const clang::NamespaceDecl& scope = *use->getNominatedNamespace();
+    if (function_ && context_.is_library(scope) && scope.getName() != "cooperative_groups")
+      erase_statement(use->getSourceRange());
+  } else if (const auto* one = dyn_cast<clang::UsingDecl>(&declaration)) {
+    // The library's names are written with their namespaces.
+    const std::string& scope = words_[words_.at(one->getUsingLoc()) + 1].text;
+    if (one->getDeclName().getNameKind() == clang::DeclarationName::CXXConstructorName)
+      context_.refuse(one->getLocation(), "Metal cannot inherit constructors; write them out");
+    if (scope == "std" || scope == "cuda" || scope == "thrust" || one->getDeclContext()->isRecord())
+      erase_statement(one->getSourceRange());
+  } else if (isa<clang::UnresolvedUsingValueDecl, clang::UnresolvedUsingTypenameDecl>(
+                 declaration)) {
+    unsigned first = words_.at(declaration.getLocation());
+    while (!words_[first].is(tok::kw_using)) --first;
+    erase_statement({words_[first].location, declaration.getLocation()});
+  } else if (const auto* assertion = dyn_cast<clang::StaticAssertDecl>(&declaration)) {
+    // It has held as CUDA, and Metal's types are others.
+    const Span span = words_.of(assertion->getSourceRange());
+    bool asks_for_type = false;
+    for (unsigned at = span.first; at <= span.last; ++at)
+      asks_for_type |= words_[at].is(tok::kw_decltype);
+    if (asks_for_type || !has_spelling(context_, span))
+      erase_statement(assertion->getSourceRange());
+  }
+}
+
+void Rewriter::erase_statement(clang::SourceRange range) {
+  Span span = words_.of(range);
+  if (words_[span.last + 1].is(tok::semi)) ++span.last;
+  const bool is_alone = words_[span.first - 1].is(tok::r_paren, tok::kw_else);
+  edits_.replace(span, is_alone ? ";" : "");
+}
+
+// A function's type differs with its address spaces, and with the supplies that it takes.
+void Rewriter::rewrite_template_parameters(const clang::TemplateParameterList& parameters) {
+  for (const clang::NamedDecl* each : parameters) {
+    const auto* value = dyn_cast<clang::NonTypeTemplateParmDecl>(each);
+    if (!value || !value->getType()->isFunctionPointerType() || !value->getIdentifier()) continue;
+    const unsigned name = words_.at(value->getLocation());
+    const Span type = words_.of(value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+    edits_.replace({type.first, name - 1}, "auto");
+    if (type.last > name) edits_.replace({name + 1, type.last}, "");
   }
 }
 
@@ -194,6 +186,14 @@ void Rewriter::rewrite_variable(const clang::VarDecl& variable) {
     return;
   }
   if (storage == Storage::buffer) return;
+  if (variable.getType()->isFunctionPointerType() && variable.getType().isConstQualified() &&
+      variable.hasInit()) {
+    if (const clang::FunctionDecl* target = function_in(instance_, *variable.getInit())) {
+      return edits_.replace(words_.of(variable.getSourceRange()),
+                            fmt::format("constexpr auto {} = {}", allowed_name(variable.getName()),
+                                        metal_name_of(context_, *target, function_)));
+    }
+  }
   const Levels levels = instance_.levels.contains(&variable)
                             ? instance_.levels.lookup(&variable)
                             : spaces_.of_global(variable, variable.getType());

@@ -49,11 +49,13 @@ void Rewriter::rewrite_type(const clang::TypeSourceInfo* type, const Levels& lev
     }
     part = part.getNextTypeLoc();
   }
-  qualify(part, own_space, name);
+  qualify(part, Levels(llvm::drop_begin(levels, std::min<std::size_t>(level - 1, levels.size()))),
+          own_space, name);
 }
 
 // In `float *a, b;` the declarators share their specifiers, so the list may have to be split.
-void Rewriter::qualify(clang::TypeLoc base, const std::string& space, unsigned name) {
+void Rewriter::qualify(clang::TypeLoc base, const Levels& levels, const std::string& space,
+                       unsigned name) {
   const std::optional<unsigned> first = words_.find(base.getBeginLoc());
   if (!first) return;
   Span span{*first, words_.find(base.getEndLoc()).value_or(*first)};
@@ -62,15 +64,45 @@ void Rewriter::qualify(clang::TypeLoc base, const std::string& space, unsigned n
   };
   while (is_specifier(span.first - 1)) --span.first;
   while (is_specifier(span.last + 1)) ++span.last;
-  const auto [earlier, is_first] =
-      specifiers_.try_emplace(*first, space, edits_.copy(words_, span));
+  const bool is_first = !specifiers_.contains(*first);
+  if (is_first) rewrite_pointer_arguments(base, levels);
+  const auto name_in = [&](Edits& edits) {
+    const clang::CXXRecordDecl* record = split_class(context_, base.getType());
+    for (unsigned at = span.first;
+         record && !spaces_.copy_for(*record, levels).empty() && at <= span.last; ++at) {
+      if (words_[at].text == name_of(*record)) edits.replace(at, copy_name(*record, levels));
+    }
+  };
   const std::string prefix = space.empty() ? "" : space + " ";
+  Specifiers& shared = specifiers_[*first];
+  if (is_first) shared.unqualified = edits_.within(span);
+  Edits own = shared.unqualified;
+  name_in(own);
+  const std::string text = prefix + own.copy(words_, span);
   if (is_first) {
+    name_in(edits_);
     if (!space.empty()) edits_.prepend(*first, prefix);
-  } else if (earlier->second.space != space) {
+  } else if (shared.latest != text) {
     while (name > span.last && !words_[name].is(tok::comma)) --name;
-    edits_.replace(name, fmt::format("; {}{}", prefix, earlier->second.text));
-    earlier->second.space = space;
+    edits_.replace(name, "; " + text);
+  }
+  shared.latest = text;
+}
+
+// In `Pair<float*>` the pointer is in the space of the member that has its type.
+void Rewriter::rewrite_pointer_arguments(clang::TypeLoc base, const Levels& object) {
+  const auto list = base.getAs<clang::TemplateSpecializationTypeLoc>();
+  const clang::CXXRecordDecl* record = base.getType()->getAsCXXRecordDecl();
+  for (unsigned at = 0; list && record && at < list.getNumArgs(); ++at) {
+    const clang::TypeSourceInfo* type = list.getArgLoc(at).getTypeSourceInfo();
+    if (!type || !type->getType()->isPointerType()) continue;
+    Levels levels;
+    for (const clang::FieldDecl* field : record->fields()) {
+      if (context_.ast.hasSameUnqualifiedType(context_.ast.getBaseElementType(field->getType()),
+                                              type->getType()))
+        levels = spaces_.of_field(object, *field);
+    }
+    rewrite_type(type, levels, 0);
   }
 }
 
@@ -82,9 +114,13 @@ void Rewriter::check_type(QualType type, clang::SourceLocation where, bool is_in
   const unsigned components = components_of(context_, type);
   context_.packs_triples |= is_in_memory && components == 3;
   if (components != 0) type = type->getAsRecordDecl()->field_begin()->getType();
+  if (const auto* record = type->getAsCXXRecordDecl(); record && is_in_memory)
+    check_layout(*record, where);
   if (type->isDoubleType()) context_.meet_double(where);
   if (const auto* generic = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
           type->getAsCXXRecordDecl())) {
+    if (context_.is_library(*generic) && generic->getName() == "tuple")
+      context_.tuple_sizes.insert(generic->getTemplateArgs()[0].pack_size());
     for (const clang::FieldDecl* field : generic->fields()) {
       if (!field->getType()->isPointerOrReferenceType()) check_type(field->getType(), where, true);
     }

@@ -3,8 +3,8 @@
 
 #include <cfloat>
 
+#include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
-#include "compiler/translate/library/library.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 
 namespace crosswarp::translation {
@@ -59,17 +59,20 @@ bool Rewriter::visit_statement(const clang::Stmt& statement) {
     return true;
   }
   const auto* choice = dyn_cast<clang::IfStmt>(&statement);
-  if (!choice || !choice->isConstexpr()) return false;
+  const std::optional<bool> known = known_condition(context_, statement);
+  if (!known) return false;
+  if (!choice->isConstexpr()) edits_.append(span_of(*choice).first, " constexpr");
   visit(choice->getInit());
   visit(choice->getCond());
-  const clang::Stmt* taken = *choice->getNondiscardedCase(context_.ast);
-  visit(taken);
+  visit(*known ? choice->getThen() : choice->getElse());
   // An instantiation keeps only the place of the branch that it discards.
-  const clang::Stmt* other = taken == choice->getThen() ? choice->getElse() : choice->getThen();
+  const clang::Stmt* other = *known ? choice->getElse() : choice->getThen();
   if (other) {
     Span span = span_of(*other);
-    if (!words_[span.last].is(tok::r_brace, tok::semi) ||
-        (words_[span.last + 1].is(tok::semi) && !words_[span.first].is(tok::l_brace)))
+    const bool ends_block =
+        words_[span.last].is(tok::r_brace) &&
+        (words_[span.first].is(tok::l_brace) || !words_[span.last + 1].is(tok::semi));
+    while (!ends_block && span.last < words_.size() && !words_[span.last].is(tok::semi))
       ++span.last;
     edits_.discarded.push_back(span);
     context_.conditions[span.first] = {words_.at(choice->getLParenLoc()) + 1,
@@ -88,6 +91,8 @@ bool Rewriter::visit_expression(const Expr& expression) {
       expression.IgnoreUnlessSpelledInSource() == &expression) {
     return true;
   }
+  if (const Loss loss = loss_in(context_.ast, expression); loss != Loss::none && first)
+    context_.lost_doubles[words_.sources.getFileLoc(expression.getExprLoc())] = loss;
   const QualType type = expression.getType();
   if (!type.isNull() && type->isPointerType())
     context_.packs_triples |= components_of(context_, type->getPointeeType()) == 3;
@@ -103,7 +108,13 @@ bool Rewriter::visit_expression(const Expr& expression) {
   } else if (const auto* list = dyn_cast<clang::InitListExpr>(&expression)) {
     visit_list(*list);
   } else if (const auto* both = dyn_cast<clang::BinaryOperator>(&expression)) {
-    return (both->isShiftOp() || both->isShiftAssignOp()) && visit_shift(*both);
+    if (both->isShiftOp() || both->isShiftAssignOp()) return visit_shift(*both);
+    const auto* update = dyn_cast<clang::CompoundAssignOperator>(both);
+    return update && visit_update(*update);
+  } else if (const auto* choice = dyn_cast<clang::ConditionalOperator>(&expression)) {
+    return visit_choice(*choice);
+  } else if (const auto* made = dyn_cast<clang::CXXNewExpr>(&expression)) {
+    visit_new(*made);
   } else {
     if (const auto* cast = dyn_cast<clang::CastExpr>(&expression)) visit_cast(*cast);
     if (const auto* member = dyn_cast<clang::MemberExpr>(&expression)) visit_member(*member);
@@ -116,81 +127,39 @@ bool Rewriter::visit_expression(const Expr& expression) {
       if (!size->isArgumentType()) note_read(size->getArgumentExpr());
     } else if (const auto* real = dyn_cast<clang::FloatingLiteral>(&expression);
                real && type->isDoubleType()) {
-      if (context_.double_literal.isInvalid()) context_.double_literal = real->getLocation();
       const double value = real->getValueAsApproximateDouble();
       if (value > FLT_MAX * (1 + 0x1p-25) || (value != 0 && value < FLT_TRUE_MIN))
         context_.meet_double(real->getLocation());
-    } else if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(expression)) {
-      context_.refuse(expression.getExprLoc(), "Metal has no new or delete; assign to the object");
+    } else if (isa<clang::CXXDeleteExpr>(expression)) {
+      context_.refuse(expression.getExprLoc(), "Metal has no delete; leave it out");
     }
     return false;
   }
   return true;
 }
 
-void Rewriter::visit_name(const clang::DeclRefExpr& name) {
-  const clang::ValueDecl& named = *name.getDecl();
-  const std::optional<unsigned> word = words_.find(name.getLocation());
-  if (!word || !named.getIdentifier()) return;
-  const auto* variable = dyn_cast<clang::VarDecl>(&named);
-  const Storage storage = variable ? context_.storage_of(*variable) : Storage::constant;
-  const bool is_global = named.getDeclContext()->getRedeclContext()->isTranslationUnit();
-  const auto rename = [&](const std::string& text) {
-    if (name.hasQualifier()) edits_.replace({span_of(name).first, *word - 1}, "");
-    if (text != named.getName() || name.hasQualifier()) edits_.replace(*word, text);
-  };
-  if (variable && variable->hasGlobalStorage() && !context_.is_library(named)) {
-    check_type(variable->getType(), name.getLocation(), true);
-  }
-  if (storage == Storage::position) {
-    rename(need({*position_named(named.getName())}));
-  } else if (context_.is_library(named)) {
-    if (const auto* constant = dyn_cast<clang::EnumConstantDecl>(&named); constant && is_global) {
-      rename(std::to_string(constant->getInitVal().getExtValue()));
-    }
-  } else if (storage == Storage::buffer) {
-    const clang::VarDecl* first = variable->getCanonicalDecl();
-    rename(need({Supply::Kind::variable, words_.at(first->getLocation()), first}));
-    if (!decays_.contains(&name)) out_.whole_arrays.push_back(first);
-  } else if (storage == Storage::shared && !variable->isLocalVarDecl()) {
-    rename(need({Supply::Kind::shared, words_.at(variable->getLocation()), variable}));
-  } else if (storage == Storage::dynamic_shared && !variable->isLocalVarDecl()) {
-    need({Supply::Kind::dynamic_shared});
-    if (!llvm::is_contained(out_.dynamic_arrays, variable)) out_.dynamic_arrays.push_back(variable);
-  } else if (is_global && !named.isTemplateParameter() && !isa<clang::ParmVarDecl>(named)) {
-    if (is_metal_name(named.getName()) && !name.hasQualifier())
-      edits_.replace(*word, "::" + named.getNameAsString());
-    if (is_metal_type(named.getName())) context_.values.insert(*word);
-  } else if (named.getParentFunctionOrMethod() || isa<clang::ParmVarDecl>(named)) {
-    context_.values.insert(*word);
-    outermost_->parameter_uses_[&named].push_back(*word);
-    if (!reads_.contains(&name)) outermost_->changed_parameters_.insert(&named);
-    if (storage == Storage::shared && outermost_ != this &&
-        !is_kernel(*llvm::cast<clang::FunctionDecl>(named.getDeclContext()))) {
-      need({Supply::Kind::shared, words_.at(variable->getLocation()), variable});
-    }
-  }
+bool Rewriter::visit_choice(const clang::ConditionalOperator& choice) {
+  const std::optional<bool> known = known_condition(context_, choice);
+  if (!known) return false;
+  const Expr& taken = *(*known ? choice.getTrueExpr() : choice.getFalseExpr());
+  edits_.replace({span_of(choice).first, span_of(taken).first - 1}, "");
+  if (*known) edits_.replace({span_of(taken).last + 1, span_of(choice).last}, "");
+  visit(&taken);
+  return true;
 }
 
-void Rewriter::visit_member(const clang::MemberExpr& member) {
-  const std::optional<unsigned> word = words_.find(member.getMemberLoc());
-  if (!word) return;
-  context_.values.insert(*word);
-  if (isa<clang::VarDecl>(member.getMemberDecl()))
-    context_.mentioned.insert(member.getMemberDecl()->getName());
-}
-
-// A kernel's parameter that is only read can stay in constant memory.
-void Rewriter::note_read(const Expr* place) {
-  place = place->IgnoreParenImpCasts();
-  reads_.insert(place);
-  if (const auto* member = dyn_cast<clang::MemberExpr>(place)) note_read(member->getBase());
-  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(place))
-    note_read(element->getBase());
-  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(place)) {
-    note_read(choice->getTrueExpr());
-    note_read(choice->getFalseExpr());
-  }
+// `new (place) T(x)` becomes an assignment to the place.
+void Rewriter::visit_new(const clang::CXXNewExpr& made) {
+  if (made.getNumPlacementArgs() != 1 || made.isArray())
+    context_.refuse(made.getExprLoc(),
+                    "Metal has no new; use an array, and assign to its elements");
+  const Span span = span_of(made);
+  const Span place = span_of(*made.getPlacementArg(0));
+  edits_.replace({span.first, place.first - 2}, context_.metal_name("cuda_new"));
+  edits_.replace(place.last + 1, ",");
+  edits_.append(span.last, words_[span.last].is(tok::r_paren, tok::r_brace) ? ")" : "())");
+  visit(made.getPlacementArg(0));
+  visit(made.getInitializer());
 }
 
 }  // namespace crosswarp::translation

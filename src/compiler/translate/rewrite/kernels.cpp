@@ -11,45 +11,7 @@
 #include "compiler/translate/rewrite/rewriter.hpp"
 
 namespace crosswarp::translation {
-namespace {
-
 using clang::QualType;
-
-bool holds_pointers(const clang::ASTContext& ast, QualType type) {
-  type = ast.getBaseElementType(type);
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  if (!record) return type->isPointerType();
-  return llvm::any_of(record->fields(),
-                      [&](auto* field) { return holds_pointers(ast, field->getType()); });
-}
-
-void add_members(const clang::ASTContext& ast, const std::string& path, QualType type,
-                 std::vector<Member>& members) {
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record && record->isEmpty()) return;
-  if (type->isPointerType() || !holds_pointers(ast, type)) {
-    members.push_back({path, type});
-  } else if (record) {
-    for (const clang::FieldDecl* field : record->fields()) {
-      add_members(ast,
-                  field->getName().empty() ? path : path + "." + allowed_name(field->getName()),
-                  field->getType(), members);
-    }
-  } else {
-    const clang::ConstantArrayType* array = ast.getAsConstantArrayType(type);
-    for (std::uint64_t index = 0; index < array->getZExtSize(); ++index) {
-      add_members(ast, fmt::format("{}[{}]", path, index), array->getElementType(), members);
-    }
-  }
-}
-
-}  // namespace
-
-std::vector<Member> members_of(const Context& context, QualType parameter) {
-  std::vector<Member> members;
-  add_members(context.ast, "", parameter, members);
-  return members;
-}
 
 std::string identifier_for(llvm::StringRef name) {
   std::string text;
@@ -109,9 +71,37 @@ void Rewriter::rewrite_kernel_head(const clang::FunctionDecl& written) {
   edits_.prepend(start, attributes + "kernel ");
 
   out_.buffers = out_.parameters = 0;
-  for (const auto [parameter, actual] : llvm::zip(written.parameters(), function_->parameters())) {
-    rewrite_kernel_parameter(*parameter, *actual, written.isThisDeclarationADefinition());
+  for (const auto [index, parameter] : llvm::enumerate(written.parameters())) {
+    if (parameter->isParameterPack()) return rewrite_kernel_pack(*parameter);
+    rewrite_kernel_parameter(*parameter, *function_->getParamDecl(index),
+                             written.isThisDeclarationADefinition());
   }
+}
+
+// Its members have no attributes, so they take the next free buffers.
+void Rewriter::rewrite_kernel_pack(const clang::ParmVarDecl& written) {
+  const auto members = function_->parameters().drop_front(written.getFunctionScopeIndex());
+  for (const clang::ParmVarDecl* each : members) {
+    check_type(each->getType(), written.getLocation(), true);
+    if (!is_whole(members_of(context_, each->getType())) ||
+        !llvm::cast<clang::FunctionDecl>(written.getDeclContext())
+             ->parameters()
+             .back()
+             ->isParameterPack()) {
+      context_.refuse(written.getLocation(),
+                      "a Metal kernel's parameter pack must come last, and hold no empty struct "
+                      "or struct with pointers; list the parameters");
+    }
+  }
+  const auto pack = written.getTypeSourceInfo()->getTypeLoc().castAs<clang::PackExpansionTypeLoc>();
+  const Span type{words_.at(written.getBeginLoc()), words_.at(pack.getEllipsisLoc()) - 1};
+  if (out_.parameters++ != 0) edits_.prepend(type.first, {mark::new_line});
+  if (pack.getPatternLoc().getType()->isPointerType()) {
+    edits_.prepend(type.first, "device ");
+  } else {
+    edits_.wrap(type, context_.metal_name("cuda_argument") + "<", ">");
+  }
+  out_.buffers += members.size();
 }
 
 std::string Rewriter::buffer_attribute() {
@@ -123,10 +113,6 @@ void Rewriter::rewrite_kernel_parameter(const clang::ParmVarDecl& written,
                                         const clang::ParmVarDecl& actual, bool is_definition) {
   const QualType type = actual.getType();
   check_type(type, written.getLocation(), true);
-  if (written.isParameterPack()) {
-    context_.refuse(written.getLocation(),
-                    "a Metal kernel's buffers cannot be a parameter pack; list them");
-  }
   const clang::TypeLoc place = written.getTypeSourceInfo()->getTypeLoc();
   const Span all =
       parameters_of(context_, *llvm::cast<clang::FunctionDecl>(written.getDeclContext()));
@@ -141,13 +127,13 @@ void Rewriter::rewrite_kernel_parameter(const clang::ParmVarDecl& written,
   const std::vector<Member> members = members_of(context_, type);
   for (const Member& member : members) {
     if (member.type->isPointerType() &&
-        holds_pointers(context_.ast, member.type->getPointeeType())) {
+        cuda::holds_pointers(context_.ast, member.type->getPointeeType())) {
       context_.refuse(written.getLocation(),
                       "this points to memory that holds pointers, which in Metal needs an argument "
                       "buffer; pass each array by itself, or store offsets");
     }
   }
-  if (members.size() != 1 || !members.front().path.empty()) {
+  if (!is_whole(members)) {
     if (is_definition && (is_named || !members.empty())) {
       const std::string class_name = Edits().copy(words_, words_.of(place.getSourceRange()));
       out_.prologue.push_back(fmt::format("{} {}{{}};", class_name, own_name));
@@ -155,7 +141,7 @@ void Rewriter::rewrite_kernel_parameter(const clang::ParmVarDecl& written,
     std::vector<std::string> parts;
     for (const Member& member : members) {
       check_type(member.type, written.getLocation(), true);
-      const std::string part = context_.unused_name(identifier_for(own_name + member.path));
+      const std::string part = context_.unused_name(identifier_for(own_name + member.name));
       const std::string element =
           metal_type(context_, context_.ast.getBaseElementType(member.type), function_);
       const std::string sizes = dimensions_of(context_, member.type);
@@ -164,9 +150,10 @@ void Rewriter::rewrite_kernel_parameter(const clang::ParmVarDecl& written,
                                        : fmt::format("constant {} (&{}){}", element, part, sizes)) +
                       buffer_attribute());
       if (!is_definition) continue;
-      out_.prologue.push_back(sizes.empty() ? fmt::format("{}{} = {};", own_name, member.path, part)
-                                            : fmt::format("memcpy({0}{1}, {2}, sizeof {2});",
-                                                          own_name, member.path, part));
+      out_.prologue.push_back(sizes.empty()
+                                  ? fmt::format("{}{} = {};", own_name, member.path, part)
+                                  : fmt::format("{3}({0}{1}, {2}, sizeof {2});", own_name,
+                                                member.path, part, context_.metal_name("memcpy")));
     }
     // An empty class takes no argument, so a comma goes with it.
     if (parts.empty() && words_[span.last + 1].is(tok::comma)) {
@@ -221,7 +208,7 @@ void Rewriter::copy_changed_parameters() {
     }
     const std::vector<Member> members = members_of(context_, parameter->getType());
     if (!changed_parameters_.contains(parameter) || parameter->getType()->isPointerType() ||
-        members.size() != 1 || !members.front().path.empty()) {
+        !is_whole(members)) {
       continue;
     }
     const std::string copy = context_.unused_name("own_" + parameter->getNameAsString());

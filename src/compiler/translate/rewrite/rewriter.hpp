@@ -2,6 +2,7 @@
 
 #include <clang/AST/TypeLoc.h>
 
+#include "compiler/translate/analysis/classes.hpp"
 #include "compiler/translate/rewrite/rewriting.hpp"
 
 namespace crosswarp::translation {
@@ -18,26 +19,46 @@ class Rewriter {
   /// Of a class, it leaves the methods alone.
   void rewrite_declaration(const clang::Decl& declaration);
 
+  /// The same for a copy of a split class, whose pointers are in these spaces.
+  void rewrite_copy(const clang::CXXRecordDecl& record, const Levels& levels, Span span);
+
  private:
   using Expr = clang::Expr;
   using Need = Edits::Need;
 
   // declarations.cpp
   void rewrite_head(const clang::FunctionDecl& written);
-  void rewrite_lambda(const clang::LambdaExpr& lambda);
   void rewrite_variable(const clang::VarDecl& variable);
+  void rewrite_template_parameters(const clang::TemplateParameterList& parameters);
+  void erase_statement(clang::SourceRange range);
   void erase_within(Span span, tok::TokenKind kind);
+
+  // classes.cpp
+  void rewrite_class(const clang::CXXRecordDecl& record);
+  std::string inherited_names(const clang::CXXRecordDecl& record, unsigned index,
+                              const std::string& base);
+  void rewrite_base_initialiser(const clang::CXXCtorInitializer& initialiser);
+  void visit_class_cast(const clang::CastExpr& cast);
+  void visit_inherited_member(const clang::MemberExpr& member);
+  void check_layout(const clang::CXXRecordDecl& record, clang::SourceLocation where);
+  std::string copy_name(const clang::CXXRecordDecl& record, const Levels& levels);
+  void rename_class(Span span, const clang::CXXRecordDecl& record, const Levels& levels);
+
+  // lambdas.cpp
+  void rewrite_lambda(const clang::LambdaExpr& lambda);
 
   // declarators.cpp
   void rewrite_type(const clang::TypeSourceInfo* type, const Levels& levels, unsigned name,
                     std::string own_space = "", bool is_parameter = false);
-  void qualify(clang::TypeLoc base, const std::string& space, unsigned name);
+  void qualify(clang::TypeLoc base, const Levels& levels, const std::string& space, unsigned name);
+  void rewrite_pointer_arguments(clang::TypeLoc base, const Levels& object);
   void check_type(clang::QualType type, clang::SourceLocation where, bool is_in_memory);
 
   // kernels.cpp
   void rewrite_kernel_head(const clang::FunctionDecl& written);
   void rewrite_kernel_parameter(const clang::ParmVarDecl& written, const clang::ParmVarDecl& actual,
                                 bool is_definition);
+  void rewrite_kernel_pack(const clang::ParmVarDecl& written);
   std::string buffer_attribute();
   void copy_changed_parameters();
 
@@ -45,14 +66,23 @@ class Rewriter {
   void visit(const clang::Stmt* statement);
   bool visit_statement(const clang::Stmt& statement);
   bool visit_expression(const Expr& expression);
+  bool visit_choice(const clang::ConditionalOperator& choice);
+  void visit_new(const clang::CXXNewExpr& made);
+
+  // names.cpp
   void visit_name(const clang::DeclRefExpr& name);
   void visit_member(const clang::MemberExpr& member);
+  void fold_constant(const clang::DeclRefExpr& name, const clang::VarDecl& variable);
   void note_read(const Expr* place);
 
   // conversions.cpp
   void visit_cast(const clang::CastExpr& cast);
+  void convert_in_braces(const Expr& value);
   void visit_list(const clang::InitListExpr& list);
   bool visit_shift(const clang::BinaryOperator& shift);
+  bool visit_update(const clang::CompoundAssignOperator& update);
+  void spell_out(const clang::CompoundAssignOperator& update, const std::string& opening,
+                 const std::string& sign, const std::string& closing, Need need);
   void take_address(const Expr& place);
   void convert(const Expr& value, const std::string& type, Need need = Need::essential);
 
@@ -62,20 +92,25 @@ class Rewriter {
   void visit_construction(const clang::CXXConstructExpr& construction);
   void construct_library_type(const clang::CXXConstructExpr& construction);
   void call_vector_operator(const clang::CXXOperatorCallExpr& call, Instance& callee);
+  void pass_function(const Expr& argument);
   void visit_arguments(const clang::FunctionDecl& callee, llvm::ArrayRef<const Expr*> arguments);
 
   // library_calls.cpp
   void call_library(const clang::CallExpr& call, const clang::FunctionDecl& callee);
+  void call_helper(const clang::CallExpr& call, const std::string& name, llvm::StringRef extra);
   void call_library_method(const clang::CallExpr& call, const clang::CXXMethodDecl& method);
   std::string key_of(const clang::CallExpr& call, const clang::FunctionDecl& callee);
-  std::string fill_in(llvm::StringRef text, const clang::CallExpr& call);
-  void apply(llvm::StringRef pattern, const clang::CallExpr& call);
   void match_parameter(const clang::CallExpr& call, unsigned index);
   bool depends_on_template(const clang::CallExpr& call);
+
+  // rules.cpp
+  std::string fill_in(llvm::StringRef text, const clang::CallExpr& call);
+  void apply(llvm::StringRef pattern, const clang::CallExpr& call);
 
   // services.cpp
   bool call_service(const clang::CallExpr& call, llvm::StringRef name);
   void print(const clang::CallExpr& call);
+  bool write_strings_into_format(const clang::CallExpr& call, const clang::StringLiteral& format);
   void launch(const clang::CUDAKernelCallExpr& call);
   void name_kernel(const Expr& name);
 
@@ -93,10 +128,12 @@ class Rewriter {
   Rewriter* outermost_ = this;           ///< Another, in a lambda.
 
   struct Specifiers {
-    std::string space;
-    std::string text;
+    std::string latest;  ///< As the last declarator needed them.
+    Edits unqualified;
   };
   std::map<unsigned, Specifiers> specifiers_;  ///< By their first word, for lists of declarators.
+  Levels copy_;                                ///< Of the split class that is being rewritten.
+  llvm::DenseSet<const Expr*> member_casts_;   ///< To the base that has a member.
   llvm::DenseSet<const Expr*> reads_;
   llvm::DenseSet<const Expr*> decays_;
   llvm::DenseSet<const Expr*> written_casts_;  ///< Their operands.
@@ -105,12 +142,8 @@ class Rewriter {
   std::optional<llvm::DenseSet<clang::SourceLocation>> dependent_calls_;
 };
 
-/// A kernel's parameter as the values and pointers that a launch gives it, by their paths.
-struct Member {
-  std::string path;  ///< ".rows[1]"
-  clang::QualType type;
-};
-std::vector<Member> members_of(const Context& context, clang::QualType parameter);
+/// How many of a call's arguments are not defaults.
+unsigned written_arguments(const clang::CallExpr& call);
 
 /// The name that an operator on vectors has in Metal, where it is a function.
 std::string operator_name(const Context& context, const clang::FunctionDecl& function);

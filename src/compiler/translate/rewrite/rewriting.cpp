@@ -12,18 +12,19 @@ namespace {
 
 using Kind = Supply::Kind;
 
-constexpr std::pair<Kind, const char*> positions[] = {{Kind::thread_index, "threadIdx"},
-                                                      {Kind::block_index, "blockIdx"},
-                                                      {Kind::block_size, "blockDim"},
-                                                      {Kind::grid_size, "gridDim"}};
+constexpr std::pair<Kind, const char*> names[] = {{Kind::thread_index, "threadIdx"},
+                                                  {Kind::block_index, "blockIdx"},
+                                                  {Kind::block_size, "blockDim"},
+                                                  {Kind::grid_size, "gridDim"},
+                                                  {Kind::lane, "simd_lane"},
+                                                  {Kind::dynamic_shared, "shared_memory"},
+                                                  {Kind::votes, "votes"},
+                                                  {Kind::tile_memory, "tiles"}};
 
 }  // namespace
 
-std::optional<Kind> position_named(llvm::StringRef name) {
-  for (const auto& [kind, its] : positions) {
-    if (name == its) return kind;
-  }
-  return std::nullopt;
+Kind supply_named(llvm::StringRef name) {
+  return llvm::find_if(names, [&](auto& each) { return each.second == name; })->first;
 }
 
 bool is_kernel(const clang::FunctionDecl& function) {
@@ -31,13 +32,11 @@ bool is_kernel(const clang::FunctionDecl& function) {
 }
 
 std::string name_of(const Context& context, const Supply& supply) {
-  if (supply.kind == Kind::dynamic_shared) return context.unused_name("shared_memory");
-  if (supply.kind == Kind::votes) return context.unused_name("votes");
-  if (supply.kind == Kind::lane) return context.unused_name("simd_lane");
   if (!supply.variable) {
     const char* name =
-        llvm::find_if(positions, [&](auto& each) { return each.first == supply.kind; })->second;
-    return context.declared.contains(name) ? context.unused_name(name) : name;
+        llvm::find_if(names, [&](auto& each) { return each.first == supply.kind; })->second;
+    const bool is_cudas = supply.kind >= Kind::thread_index && supply.kind <= Kind::grid_size;
+    return is_cudas && !context.declared.contains(name) ? name : context.unused_name(name);
   }
   const std::string name = supply.variable->getNameAsString();
   const auto declarations = std::ranges::distance(supply.variable->redecls());
@@ -67,18 +66,20 @@ std::vector<const clang::FunctionDecl*> declarations_of(const Context& context,
   return all;
 }
 
+Span span_of_declaration(const Context& context, const clang::Decl& declaration) {
+  const auto* token = &*llvm::find_if(context.source.tokens, [&](const front::Token& each) {
+    return each.getLocation() == declaration.getLocation();
+  });
+  return *context.words.of(llvm::partition_point(context.source.declarations, [&](auto& each) {
+                             return each.tokens.end() <= token;
+                           })->tokens);
+}
+
 Span span_of(const Context& context, const clang::FunctionDecl& function) {
   const Words& words = context.words;
   const unsigned name = words.at(function.getLocation());
-  if (function.getLexicalDeclContext()->getRedeclContext()->isFileContext()) {
-    const auto& declarations = context.source.declarations;
-    const auto* token = &*llvm::find_if(context.source.tokens, [&](const front::Token& each) {
-      return each.getLocation() == function.getLocation();
-    });
-    return *words.of(llvm::partition_point(declarations, [&](auto& each) {
-                       return each.tokens.end() <= token;
-                     })->tokens);
-  }
+  if (function.getLexicalDeclContext()->getRedeclContext()->isFileContext())
+    return span_of_declaration(context, function);
   const auto* generic = function.getDescribedFunctionTemplate();
   Span span{words.find(generic ? generic->getBeginLoc() : function.getBeginLoc()).value_or(name),
             parameters_of(context, function).last};

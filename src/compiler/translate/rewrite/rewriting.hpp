@@ -22,6 +22,7 @@ struct Supply {
     lane,
     shared,
     votes,
+    tile_memory,
   };
 
   Kind kind;
@@ -58,8 +59,8 @@ struct Rewriting {
 
 bool is_kernel(const clang::FunctionDecl& function);
 
-/// For "threadIdx" and its kin.
-std::optional<Supply::Kind> position_named(llvm::StringRef name);
+/// For "threadIdx", "votes" and the others that are no variable of the user's.
+Supply::Kind supply_named(llvm::StringRef name);
 
 /// The name of a position, a variable or dynamic shared memory, wherever it is passed.
 std::string name_of(const Context& context, const Supply& supply);
@@ -68,6 +69,9 @@ std::string name_of(const Context& context, const Supply& supply);
 /// parameters must match.
 std::vector<const clang::FunctionDecl*> declarations_of(const Context& context,
                                                         const clang::FunctionDecl& instance);
+
+/// The words of a declaration at namespace scope.
+Span span_of_declaration(const Context& context, const clang::Decl& declaration);
 
 /// The words of one declaration of a function, from its `template` to its end.
 Span span_of(const Context& context, const clang::FunctionDecl& function);

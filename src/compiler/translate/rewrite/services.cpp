@@ -5,7 +5,7 @@
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/library/library.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
-#include "core/print_format.hpp"
+#include "crosswarp/error.hpp"
 
 namespace crosswarp::translation {
 namespace {
@@ -16,6 +16,12 @@ std::string literal_for(llvm::StringRef text) {
   std::string literal;
   llvm::raw_string_ostream(literal).write_escaped(text);
   return '"' + literal + '"';
+}
+
+const clang::StringLiteral* string_in(const clang::Expr& argument) {
+  const clang::Expr* bare = argument.IgnoreImpCasts();
+  const auto* name = dyn_cast<clang::PredefinedExpr>(bare);
+  return name ? name->getFunctionName() : dyn_cast<clang::StringLiteral>(bare->IgnoreParens());
 }
 
 }  // namespace
@@ -45,6 +51,9 @@ bool Rewriter::call_service(const clang::CallExpr& call, llvm::StringRef name) {
   } else if (name == "__trap" || name == "abort" || name == "__brkpt") {
     edits_.replace(
         span, for_device ? fmt::format("__cw_fail(\"called {}()\")", name.str()) : "assert(false)");
+  } else if (name == cuda::failed_body_function) {
+    const auto number = call.getArg(0)->EvaluateKnownConstInt(context_.ast).getZExtValue();
+    throw CompileError(context_.source.omissions.failure_numbered(number)->message());
   } else if (name.starts_with("cuda") && !for_device) {
     context_.refuse(
         call.getBeginLoc(),
@@ -62,19 +71,51 @@ void Rewriter::print(const clang::CallExpr& call) {
   edits_.replace(callee, context_.request.for_device ? "printf" : "os_log_default.log");
   if (!context_.request.for_device) {
     const auto* format = dyn_cast<clang::StringLiteral>(call.getArg(0)->IgnoreParenImpCasts());
-    if (!format || llvm::any_of(parse_format(format->getString()).pieces,
-                                [](auto& piece) { return piece.letter == 's'; })) {
-      context_.refuse(
-          call.getBeginLoc(),
-          "Metal's log takes a literal format, and no %s; put the text into the format");
+    if (!format || !write_strings_into_format(call, *format)) {
+      context_.refuse(call.getBeginLoc(),
+                      "Metal's log takes a literal format, and no %s but of a literal; put the "
+                      "text into the format");
     }
-    const unsigned last = span_of(*format).last;
-    llvm::StringRef text = words_[last].text;
-    if (format->getString().ends_with("\n") && text.consume_back("\\n\""))
-      edits_.replace(last, text.str() + '"');
     context_.has_log = true;
   }
-  for (const Expr* argument : call.arguments()) visit(argument);
+  for (const Expr* argument : call.arguments()) {
+    if (!edits_.find(span_of(*argument).first - 1) || !string_in(*argument)) visit(argument);
+  }
+}
+
+// Also drops the new line at its end.
+bool Rewriter::write_strings_into_format(const clang::CallExpr& call,
+                                         const clang::StringLiteral& format) {
+  std::string text = format.getString().str();
+  unsigned index = 1;
+  bool has_strings = false;
+  for (std::size_t at = 0; (at = text.find('%', at)) != std::string::npos;) {
+    const std::size_t end = text.find_first_not_of("-+ #0123456789.*hljztL", at + 1);
+    if (end == std::string::npos) break;
+    index += llvm::StringRef(text).slice(at, end).count('*') + (text[end] != '%');
+    if (text[end] != 's') {
+      at = end + 1;
+      continue;
+    }
+    const Expr* argument = index <= call.getNumArgs() ? call.getArg(index - 1) : nullptr;
+    if (end != at + 1 || !argument || !string_in(*argument)) return false;
+    std::string given;
+    for (const char each : string_in(*argument)->getString())
+      given.append(each == '%' ? 2 : 1, each);
+    text.replace(at, 2, given);
+    at += given.size();
+    edits_.replace({span_of(*argument).first - 1, span_of(*argument).last}, "");
+    has_strings = true;
+  }
+  const unsigned last = span_of(format).last;
+  llvm::StringRef ending = words_[last].text;
+  if (has_strings) {
+    edits_.replace(span_of(format),
+                   literal_for(text.ends_with('\n') ? text.substr(0, text.size() - 1) : text));
+  } else if (text.ends_with('\n') && ending.consume_back("\\n\"")) {
+    edits_.replace(last, ending.str() + '"');
+  }
+  return true;
 }
 
 // The kernel gets its template arguments written out, as Metal's launch cannot deduce them.
@@ -138,7 +179,7 @@ void Rewriter::launch(const clang::CUDAKernelCallExpr& call) {
         argument->getType()->isPointerType() &&
         argument->isNullPointerConstant(context_.ast, Expr::NPC_NeverValueDependent);
     const std::string type = metal_type(context_, argument->getType(), function_);
-    if (members.size() == 1 && members.front().path.empty()) {
+    if (is_whole(members)) {
       edits_.prepend(span.first, is_braced ? ", " + type : is_null ? ", (" + type + ")" : ", ");
       visit(argument);
       continue;

@@ -1,10 +1,10 @@
 #include "compiler/translate/rewrite/supplies.hpp"
 
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeLoc.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/rewrite/supply_text.hpp"
 
@@ -17,6 +17,18 @@ using llvm::isa;
 // A launched kernel has its own positions and shared memory.
 bool is_passed(const Supply& supply, const Rewriting& callee) {
   return supply.kind == Kind::variable || !is_kernel(*callee.instance->function);
+}
+
+// An instantiation's shared memory and variables are its own.
+bool is_alike_in_instances(const Supply& supply) {
+  return supply.kind != Kind::shared &&
+         !llvm::isa_and_nonnull<clang::VarTemplateSpecializationDecl>(supply.variable);
+}
+
+bool is_indirect(const Call& call) {
+  const auto* made = llvm::dyn_cast_or_null<clang::CallExpr>(call.expression);
+  return made && !isa<clang::CUDAKernelCallExpr>(made) &&
+         (!made->getDirectCallee() || isa<clang::SubstNonTypeTemplateParmExpr>(made->getCallee()));
 }
 
 // Parameters with defaults, and packs, must stay last.
@@ -44,7 +56,6 @@ class Passing {
       llvm::DenseSet<const clang::Expr*> done;
       for (const Call& call : each.calls) {
         if (!done.insert(call.expression).second && call.expression) continue;
-        type_null_arguments(each, call);
         add_arguments(each, text, call);
       }
       for (const Lambda& lambda : each.lambdas) add_captures(each, text, lambda);
@@ -53,21 +64,25 @@ class Passing {
   }
 
  private:
-  // The instantiations of a template have one text, so they all take what any of them needs.
+  // The instantiations of a template have one text, so they all take what any of them needs. So do
+  // the functions that one call reaches through a template's parameter.
   bool spread_needs() {
     bool has_grown = false;
     llvm::DenseMap<const clang::FunctionDecl*, std::set<Supply>> by_pattern;
+    llvm::DenseMap<clang::SourceLocation, std::set<Supply>> by_call;
     for (Rewriting& each : llvm::reverse(functions_)) {
       for (const Call& call : each.calls) {
         const Rewriting& callee = *by_instance_.at(call.callee);
         for (const Supply& supply : callee.needs) {
           if (!is_passed(supply, callee)) continue;
           has_grown |= each.needs.insert(supply).second;
+          if (is_indirect(call) && is_alike_in_instances(supply))
+            by_call[call.expression->getEndLoc()].insert(supply);
           each.passes_dynamic_memory |= supply.kind == Kind::dynamic_shared;
         }
       }
       for (const Supply& supply : each.needs) {
-        if (supply.kind != Kind::shared)
+        if (is_alike_in_instances(supply))
           by_pattern[&pattern_of(*each.instance->function)].insert(supply);
       }
     }
@@ -75,36 +90,12 @@ class Passing {
       for (const Supply& supply : by_pattern[&pattern_of(*each.instance->function)]) {
         has_grown |= each.needs.insert(supply).second;
       }
+      for (const Call& call : llvm::make_filter_range(each.calls, is_indirect)) {
+        for (const Supply& supply : by_call[call.expression->getEndLoc()])
+          has_grown |= by_instance_.at(call.callee)->needs.insert(supply).second;
+      }
     }
     return has_grown;
-  }
-
-  // A null pointer fits every overload, so it must name its space.
-  void type_null_arguments(Rewriting& caller, const Call& call) {
-    const auto* made = llvm::dyn_cast_or_null<clang::CallExpr>(call.expression);
-    if (!made || isa<clang::CXXOperatorCallExpr, clang::CUDAKernelCallExpr>(made)) return;
-    const Instance& callee = *call.callee;
-    for (const auto [parameter, argument] :
-         llvm::zip(callee.function->parameters(), made->arguments())) {
-      const Levels levels = callee.levels.lookup(parameter);
-      if (!parameter->getType()->isPointerType() || levels.size() != 2 ||
-          argument->isDefaultArgument() ||
-          !argument->IgnoreParenImpCasts()->isNullPointerConstant(
-              context_.ast, clang::Expr::NPC_NeverValueDependent)) {
-        continue;
-      }
-      const Space space = spaces_[levels[1]];
-      const auto differs = [&](const Rewriting& other) {
-        return other.instance->function == callee.function &&
-               spaces_[other.instance->levels.lookup(parameter)[1]] != space;
-      };
-      if (llvm::none_of(functions_, differs)) continue;
-      const clang::QualType element = parameter->getType()->getPointeeType();
-      caller.edits.prepend(
-          words_.at(argument->getBeginLoc()),
-          fmt::format("({}{} {}*)", element.isConstQualified() ? "const " : "", name_of(space),
-                      metal_type(context_, element, caller.instance->function)));
-    }
   }
 
   void add_arguments(Rewriting& caller, const SupplyText& text, const Call& call) {
@@ -146,7 +137,9 @@ class Passing {
                                   function.getNameAsString(), list));
     }
     const Span brackets{words_.partner(words_.at(close)), words_.at(close)};
-    const bool is_empty = brackets.first + 1 == brackets.last && !is_kernel(function);
+    const Edit* closing = caller.edits.find(brackets.last);
+    const bool is_empty = brackets.first + 1 == brackets.last && !is_kernel(function) &&
+                          (!closing || closing->before.empty());
     if (takes_supplies_first(function)) {
       caller.edits.append(brackets.first, list + (is_empty ? "" : ", "));
     } else {

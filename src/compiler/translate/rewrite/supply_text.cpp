@@ -1,6 +1,7 @@
 #include "compiler/translate/rewrite/supply_text.hpp"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeLoc.h>
 #include <fmt/core.h>
 
@@ -100,7 +101,8 @@ std::string SupplyText::element_of(const clang::VarDecl& variable) const {
   if (!is_own(variable) || type->getAsTagDecl() ||
       (alias && alias->getDecl()->getParentFunctionOrMethod())) {
     const bool may_vary =
-        variable.isLocalVarDecl() && type->getAs<clang::SubstTemplateTypeParmType>();
+        (variable.isLocalVarDecl() || llvm::isa<clang::VarTemplateSpecializationDecl>(variable)) &&
+        type->getAs<clang::SubstTemplateTypeParmType>();
     return qualifier +
            metal_type(context_, type,
                       may_vary || is_own(variable) || type->isRecordType() ? &function_ : nullptr);
@@ -146,6 +148,9 @@ std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) con
   const std::string own = name(supply);
   if (supply.kind == Kind::votes)
     return fmt::format("threadgroup atomic_uint{} {}", in_kernel ? "" : "&", own);
+  if (supply.kind == Kind::tile_memory)
+    return fmt::format("threadgroup cooperative_groups::tile_memory{} {}", in_kernel ? "" : "&",
+                       own);
   if (!supply.variable) {
     const std::string text = supply.kind == Kind::lane             ? "uint " + own
                              : supply.kind != Kind::dynamic_shared ? "uint3 " + own

@@ -1,9 +1,12 @@
 #include "compiler/translate/text/macros.hpp"
 
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "compiler/translate/library/library.hpp"
 
 namespace crosswarp::translation {
 namespace {
@@ -12,12 +15,59 @@ int openings(llvm::StringRef text) { return int(text.count('(')) - int(text.coun
 
 }  // namespace
 
+bool repeats_metal(const Aside& definition) {
+  std::vector<llvm::StringRef> names;
+  for_each_name(definition.text, [&](llvm::StringRef name) { names.push_back(name); });
+  return is_metal_type(definition.macro) && names.size() > 3 && names[2] == "unsigned" &&
+         definition.macro == "u" + names[3].str();
+}
+
 Macros::Macros(const Words& words, const std::vector<Item>& items, std::vector<Run>& runs)
     : words_(words) {
   for (Run& run : runs)
     run.is_expanded = items[run.item].is_macro && !can_keep(run, items[run.item]);
   while (!collect_changes(items, runs)) {
   }
+  rename_captors(items, runs);
+}
+
+void Macros::rename_captors(const std::vector<Item>& items, const std::vector<Run>& runs) {
+  llvm::StringSet<> ours{"assert", "host_name"};
+  llvm::StringSet<> taken;
+  llvm::StringSet<> arguments;  // Of the library's macros, which we copy as they were written.
+  const auto add = [&](llvm::StringRef code, llvm::StringSet<>& names) {
+    for_each_name(code, [&](llvm::StringRef name) { names.insert(name); });
+  };
+  for (const Run& run : runs) {
+    add(run.before + ' ' + run.after, ours);
+    for (const Entry& entry : run.entries) {
+      const Word& word = words_[entry.word];
+      add(entry.before + ' ' + entry.after, ours);
+      add(entry.text, run.is_expanded || entry.text != word.text ? ours : taken);
+      if (word.is_library_macro) add(llvm::StringRef(word.text).split('(').second, arguments);
+    }
+  }
+  std::vector<const Aside*> definitions;
+  for (const Item& item : items) {
+    for (const Aside& aside : item.asides) {
+      taken.insert(aside.macro);
+      if (aside.kind == Aside::Kind::macro) definitions.push_back(&aside);
+    }
+  }
+  for (const Aside* each : definitions) {
+    if ((!ours.contains(each->macro) && !is_metal_type(each->macro)) ||
+        arguments.contains(each->macro) || repeats_metal(*each)) {
+      continue;
+    }
+    std::string name = each->macro.str() + '_';
+    while (taken.contains(name) || ours.contains(name)) name += '_';
+    new_names_.try_emplace(each->macro, name);
+  }
+}
+
+llvm::StringRef Macros::name_of(llvm::StringRef macro) const {
+  const auto found = new_names_.find(macro);
+  return found == new_names_.end() ? macro : found->second;
 }
 
 bool Macros::can_keep(Run& run, const Item& item) const {
@@ -85,7 +135,7 @@ std::string Macros::edited(llvm::StringRef text, clang::SourceLocation start) co
   for (auto each = changes_.lower_bound(start); each != end; ++each) {
     const std::size_t offset = each->first.getRawEncoding() - start.getRawEncoding();
     if (offset < done) continue;
-    result += text.slice(done, offset);
+    result += renamed(text.slice(done, offset), new_names_);
     if (each->second.text.starts_with(',')) result.erase(result.find_last_not_of(' ') + 1);
     result += each->second.text;
     done = offset + each->second.length;
@@ -93,7 +143,7 @@ std::string Macros::edited(llvm::StringRef text, clang::SourceLocation start) co
       ++done;
     }
   }
-  result += text.substr(done);
+  result += renamed(text.substr(done), new_names_);
   std::ranges::replace(result, mark::new_line, ' ');
   std::ranges::replace(result, mark::statement, ' ');
   return result;

@@ -29,10 +29,16 @@ struct Run {
   std::string after{};
 };
 
+/// Whether it defines `uint` or the like as what that is in Metal.
+bool repeats_metal(const Aside& definition);
+
 class Macros {
  public:
   /// Decides which of the runs are expanded.
   Macros(const Words& words, const std::vector<Item>& items, std::vector<Run>& runs);
+
+  /// A macro gets another name where it would replace a name that we wrote.
+  llvm::StringRef name_of(llvm::StringRef macro) const;
 
   /// A definition, or a use, with the edits that fall in it.
   std::string edited(llvm::StringRef text, clang::SourceLocation start) const;
@@ -46,8 +52,10 @@ class Macros {
   bool can_keep(Run& run, const Item& item) const;
   bool keeps_brackets_paired(const Run& run) const;
   bool collect_changes(const std::vector<Item>& items, std::vector<Run>& runs);
+  void rename_captors(const std::vector<Item>& items, const std::vector<Run>& runs);
 
   const Words& words_;
+  llvm::StringMap<std::string> new_names_;
   std::map<clang::SourceLocation, Change> changes_;
 };
 

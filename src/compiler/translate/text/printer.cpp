@@ -64,7 +64,7 @@ class Printer {
       const Item& item = items_[run.item];
       if (run.item <= previous && next != 0) add_space(item.space.contains('\n') ? "\n" : " ");
       previous = run.item;
-      write_asides(item, true, run.item < next);
+      write_asides(item, true, run.item < next, text.empty() || text.starts_with("{"));
       next = std::max(next, run.item + 1);
       const bool is_new_comma = text.starts_with(',') && !item.text.starts_with(",");
       if (space_ == " " && (text == ")" || text == "," || text == ";")) space_.reset();
@@ -109,32 +109,34 @@ class Printer {
     if (definitions_.empty()) {
       for (const Item& item : items_) {
         for (const Aside& aside : item.asides) {
-          if (aside.kind == Kind::macro) definitions_[aside.macro].push_back(&aside);
+          if (aside.kind == Kind::macro && !repeats_metal(aside))
+            definitions_[macros_.name_of(aside.macro)].push_back(&aside);
         }
       }
     }
     for_each_name(code, [&](llvm::StringRef name) {
       const auto found = definitions_.find(name);
-      const bool is_metals_own =
-          llvm::is_contained<llvm::StringRef>({"assert", "uchar", "ushort", "uint", "ulong"}, name);
-      if (found == definitions_.end() || is_metals_own || !used_.insert(name).second) return;
+      if (found == definitions_.end() || !used_.insert(name).second) return;
       for (const Aside* each : found->second)
         use_macros_in(macros_.edited(each->text, each->start));
     });
   }
 
-  void write_asides(const Item& item, bool is_kept, bool is_repeated = false) {
+  void write_asides(const Item& item, bool is_kept, bool is_repeated = false,
+                    bool has_lost_loop = false) {
     for (const Aside& aside : item.asides) {
       const clang::FileID file = words_.sources.getFileID(aside.start);
       if (aside.kind == Kind::heading) {
         if (!is_repeated) write_heading(aside, file);
-      } else if (!aside.macro.empty() ? used_.contains(aside.macro)
+      } else if (!aside.macro.empty() ? used_.contains(macros_.name_of(aside.macro))
                                       : is_kept || aside.text.contains("pragma pack")) {
         const bool is_directive = aside.kind != Kind::comment;
         const std::string text = aside.kind == Kind::pragma
                                      ? pragma(aside, item)
                                      : macros_.edited(aside.text, aside.start);
-        if (text.empty()) continue;
+        if (text.empty() || (has_lost_loop && text.find("unroll") != std::string::npos &&
+                             aside.kind == Kind::pragma))
+          continue;
         add_space(aside.space);
         must_break_ |= is_directive;
         write(text, aside.start);

@@ -146,6 +146,12 @@ const Edit* Edits::find(unsigned word) const {
   return found == edits_.end() ? nullptr : &found->second;
 }
 
+Edits Edits::within(Span span) const {
+  Edits part;
+  part.edits_.insert(edits_.lower_bound(span.first), edits_.upper_bound(span.last));
+  return part;
+}
+
 std::string Edits::copy(const Words& words, Span span) const {
   std::string text;
   for (unsigned at = span.first; at <= span.last; ++at) {
@@ -220,6 +226,18 @@ void for_each_name(llvm::StringRef code, llvm::function_ref<void(llvm::StringRef
       code = code.drop_front(std::max<std::size_t>(name.size(), 1));
     }
   }
+}
+
+std::string renamed(llvm::StringRef code, const llvm::StringMap<std::string>& new_names) {
+  std::string result;
+  const char* done = code.begin();
+  for_each_name(code, [&](llvm::StringRef name) {
+    const auto found = new_names.find(name);
+    if (found == new_names.end()) return;
+    result.append(done, name.begin()).append(found->second);
+    done = name.end();
+  });
+  return result.append(done, code.end());
 }
 
 }  // namespace crosswarp::translation

@@ -3,6 +3,7 @@
 
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <map>
 #include <optional>
@@ -111,6 +112,7 @@ class Edits {
   bool agrees(const Edits& other, Span span) const;
 
   const Edit* find(unsigned word) const;
+  Edits within(Span span) const;
 
   std::vector<Span> discarded;  ///< Branches of `if constexpr`, which were not seen.
 
@@ -123,5 +125,8 @@ class Edits {
 
 /// Calls `take` with each name in some Metal, but for those in comments and strings.
 void for_each_name(llvm::StringRef code, llvm::function_ref<void(llvm::StringRef)> take);
+
+/// The same code, with some of those names replaced.
+std::string renamed(llvm::StringRef code, const llvm::StringMap<std::string>& new_names);
 
 }  // namespace crosswarp::translation

@@ -1,0 +1,31 @@
+// CUDA tells `long` from `long long`, and a narrowed `double` from a `float`. Metal does not, so
+// two overloads or specialisations may become one, and then only one of them is written.
+#pragma once
+
+#include "compiler/translate/context.hpp"
+
+namespace crosswarp::translation {
+
+class Twins {
+ public:
+  explicit Twins(Context& context) : context_(context) {}
+
+  /// Twins are alike in `rest` too.
+  void add(const clang::FunctionDecl& function, Span span, const std::string& rest);
+  void add(const clang::ClassTemplateSpecializationDecl& special, Span span);
+
+  std::vector<Span> redundant;
+
+ private:
+  struct Twin {
+    Span span;
+    bool has_double;
+  };
+
+  void add(const std::string& key, Twin twin);
+
+  Context& context_;
+  std::map<std::string, Twin> kept_;
+};
+
+}  // namespace crosswarp::translation
