@@ -54,6 +54,10 @@ TEST(Strict, RefusesTheCppThatMetalLacks) {
       {"struct A { virtual int f(); };", "", 1, "no 'virtual'"},
       {"struct A {}; struct B : A {};", "", 1, "no derived classes"},
       {"", "*x = noexcept(*x);", 2, "noexcept operator"},
+      {"", "here: *x = 1;", 2, "no labels"},
+      {"", "float none[0];", 2, "no arrays of length 0"},
+      {"struct A { int size; float rest[]; };", "", 1, "no flexible array members"},
+      {"", "int vertex = 1;", 2, "'vertex' is a keyword"},
       {"int main() { return 0; }", "", 1, "named 'main'"},
       {"", "int narrow{*x};", 2, "narrowed"},
       {"", "float2 pair{n[0], n[1]};", 2, "narrowed"},
@@ -99,11 +103,74 @@ TEST(Strict, KeepsAddressSpacesApart) {
   });
 }
 
+TEST(Strict, WantsAConstructorForTheObjectsAddressSpace) {
+  const std::string zeroed = "struct A { float v; constexpr A() : v(0) {} };";
+  expect_refusals({
+      {zeroed, "threadgroup A tile[4];", 2, "for which 'A' has no such constructor"},
+      {zeroed + "struct B { A a[2]; };", "threadgroup array<B, 2> b;", 2, "for which 'A' has no"},
+      {"struct A { float v; A() = default; };", "threadgroup A a;", 2, "with `threadgroup` after"},
+      {"struct A { float v; constexpr A(float f) : v(f) {} }; constant A a{1};", "", 1,
+       "with `constant` after"},
+      {"struct A { A(const thread A&) = default; };", "A a = *(device A*)x;", 2,
+       "a device reference cannot"},
+  });
+  EXPECT_EQ(error_of(file_of(R"(
+    struct Plain { float v; };
+    struct A {
+      Plain plain;
+      A() thread = default;
+      A() threadgroup = default;
+      constexpr A(float v) : plain{v} {}
+      constexpr A(int v, int) constant : plain{float(v)} {}
+    };
+    constant A copied = A(1.0f);
+    constant A direct(1, 2);)",
+                             "threadgroup A tile[4]; threadgroup Plain plain[4];")),
+            "no error");
+}
+
+TEST(Strict, KeepsFunctionConstantsOutOfConstantExpressions) {
+  const std::string size =
+      "constant int size [[function_constant(0)]];"
+      "constant bool has = is_function_constant_defined(size);";
+  expect_refusals({
+      {size, "float tile[size + 1];", 2, "an array's size cannot depend on 'size'"},
+      {size + "constant int more = size + 1;", "threadgroup float tile[more];", 2, "on 'more'"},
+      {size + "template <int N> void f() {}", "f<size>();", 2, "a template argument cannot"},
+      {size, "constexpr bool known = has;", 2, "constexpr variable"},
+      {size, "if constexpr (size > 1) *x = 1;", 2, "cannot depend on 'size'"},
+      {size, "switch (*n) { case size: *x = 1; }", 2, "cannot depend on 'size'"},
+      {size, "static_assert(size < 9);", 2, "a static_assert cannot"},
+      {"constant int far [[function_constant(65536)]];", "", 1, "an index from 0 to 65535"},
+  });
+  EXPECT_EQ(error_of(file_of(size + "kernel void f(device int* a [[function_constant(has)]]) {}",
+                             "float bytes[sizeof(size)]; if (has) *x = size;")),
+            "no error");
+}
+
+TEST(Strict, HasOnlyTheOverloadsThatTheSpecificationLists) {
+  expect_refusals({
+      {"", "*x = length(*x);", 2, "length only for vectors"},
+      {"", "*x = select(float2(1), float2(2), int2(*n)).x;", 2, "by a vector of bool"},
+      {"", "*n = as_type<ulong>(x);", 2, "as_type takes no pointers"},
+      {"", "float v[64]; simdgroup_store(simdgroup_float8x8(1), v);", 2, "takes no thread memory"},
+      {"", "simdgroup_half8x8 m; simdgroup_load(m, t);", 2, "between 'float' and 'half'"},
+      {"",
+       "atomic_compare_exchange_weak_explicit((device atomic_int*)n, n + 1, 1, "
+       "memory_order_relaxed, memory_order_relaxed);",
+       2, "the expected value must be in thread memory"},
+  });
+  EXPECT_THAT(
+      error_of("#include <metal_stdlib>\nkernel void k(device float4* x) { *x = sqrt(*x); }"),
+      HasSubstr("write metal::sqrt"));
+}
+
 TEST(Strict, KnowsWhereVariablesMayLive) {
   expect_refusals({
       {"constexpr int size = 4;", "", 1, "must be in the constant address space; add `constant`"},
       {"struct A { static constexpr int size = 4; };", "", 1, "a static member"},
       {"", "static const float table[2] = {1, 2};", 2, "cannot be static"},
+      {"", "constant float table[2] = {1, 2};", 2, "cannot be `constant` in a function"},
       {"void f() { threadgroup float tile[4]; }", "", 1, "outside a kernel function"},
       {"kernel void other() {}", "other();", 2, "kernel 'other' cannot be called"},
   });
@@ -176,6 +243,10 @@ TEST(Strict, HoldsKernelsToApplesRulesAndLimits) {
       {"kernel void f(int i [[thread_position_in_grid]]) {}", "", 1, "cannot be 'int'"},
       {"kernel void f(uint a [[thread_position_in_grid]], uint3 b [[threads_per_grid]]) {}", "", 1,
        "same number of components"},
+      {"kernel void f(uint a [[threads_per_grid]], uint b [[threads_per_grid]]) {}", "", 1,
+       "which 'a' already gives"},
+      {"kernel void f(uint a [[threads_per_simdgroup]], uint b [[thread_execution_width]]) {}", "",
+       1, "which 'a' already gives"},
       {"kernel void f(device int* a [[buffer(31)]]) {}", "", 1, "only the indices 0 to 30"},
       {"kernel void f(device int* a [[buffer(1)]], device int* b [[buffer(1)]]) {}", "", 1,
        "as 'a' has"},

@@ -33,6 +33,34 @@ bool is_computed(TypeLoc type) {
          (alias && alias.getTypePtr()->isTypeAlias());
 }
 
+bool has_constructor_like(const clang::CXXConstructorDecl& used, LangAS space) {
+  return llvm::any_of(used.getParent()->decls(), [&](const clang::Decl* member) {
+    const auto* other = llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(member->getAsFunction());
+    return other && other->getMethodQualifiers().getAddressSpace() == space &&
+           (used.isDefaultConstructor() ? other->isDefaultConstructor()
+                                        : other->getNumParams() > 0);
+  });
+}
+
+// The user's class that cannot be constructed in that space: `used`'s own, or that of a member.
+const clang::CXXRecordDecl* class_unfit_for(LangAS space, const clang::CXXConstructorDecl& used,
+                                            const Findings& findings) {
+  const clang::CXXRecordDecl* record = used.getParent();
+  if (!used.isImplicit() && !findings.is_ours(used)) {
+    return has_constructor_like(used, space) ? nullptr : record;
+  }
+  if (!used.isDefaultConstructor()) return nullptr;
+  for (const clang::FieldDecl* field : record->fields()) {
+    const auto* member = field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (!member || field->hasInClassInitializer()) continue;
+    for (const clang::CXXConstructorDecl* inner : member->ctors()) {
+      if (!inner->isDefaultConstructor()) continue;
+      if (const auto* unfit = class_unfit_for(space, *inner, findings)) return unfit;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const char* name_of(LangAS space) {
@@ -100,6 +128,7 @@ void AddressSpaces::check_pointer(TypeLoc pointer) {
 void AddressSpaces::check_variable(const clang::VarDecl& variable, bool is_in_kernel) {
   if (variable.isImplicit() || !variable.getTypeSourceInfo()) return;
   check_storage(variable, is_in_kernel);
+  check_construction(variable);
   const TypeLoc written = variable.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc();
   // We deduce `device float` for the T of `thread T&`.
   if (!is_pointer_or_reference(written) || !variable.getType()->isPointerOrReferenceType()) return;
@@ -135,10 +164,31 @@ void AddressSpaces::check_storage(const clang::VarDecl& variable, bool is_in_ker
     refuse(
         "is threadgroup memory outside a kernel function; declare it in the kernel, and pass a "
         "`threadgroup` pointer");
+  } else if (space == LangAS::opencl_constant && !variable.isStaticLocal()) {
+    refuse("cannot be `constant` in a function; make it `const`, or move it to program scope");
   } else if (variable.isStaticLocal() && !variable.isConstexpr() &&
              space != LangAS::opencl_constant) {
     refuse("cannot be static in a function; drop `static`, or make it a program-scope `constant`");
   }
+}
+
+void AddressSpaces::check_construction(const clang::VarDecl& variable) {
+  const LangAS space = variable.getType().getAddressSpace();
+  const clang::Expr* value = variable.getInit();
+  if (const auto* full = llvm::dyn_cast_or_null<clang::FullExpr>(value)) value = full->getSubExpr();
+  // `= T(...)` is made in thread memory, and then copied.
+  if (space == LangAS::Default || !value ||
+      value->getStmtClass() != clang::Stmt::CXXConstructExprClass) {
+    return;
+  }
+  const clang::CXXRecordDecl* unfit = class_unfit_for(
+      space, *llvm::cast<clang::CXXConstructExpr>(value)->getConstructor(), findings_);
+  if (!unfit) return;
+  findings_.refuse(
+      variable.getLocation(),
+      fmt::format("'{0}' is in {1} memory, for which '{2}' has no such constructor; add "
+                  "one with `{1}` after its parameters",
+                  variable.getNameAsString(), name_of(space), unfit->getNameAsString()));
 }
 
 void AddressSpaces::allow_any_space(const clang::Expr* operand) {

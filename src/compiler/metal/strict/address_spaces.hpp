@@ -26,6 +26,7 @@ class AddressSpaces {
 
  private:
   void check_storage(const clang::VarDecl& variable, bool is_in_kernel);
+  void check_construction(const clang::VarDecl& variable);
   bool is_among_words_before(clang::SourceLocation where) const;
   bool says_thread(clang::TypeLoc pointee, clang::SourceLocation symbol) const;
   bool lacks_space(clang::TypeLoc pointee, clang::SourceLocation symbol) const;

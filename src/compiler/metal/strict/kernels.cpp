@@ -41,6 +41,23 @@ void check_positions(Findings& findings, const clang::FunctionDecl& kernel) {
   }
 }
 
+void check_repeated_positions(Findings& findings, const clang::FunctionDecl& kernel) {
+  std::map<std::string, const ParmVarDecl*> taken;
+  for (const ParmVarDecl* parameter : kernel.parameters()) {
+    const std::optional<PositionVariable> position = position_of(*parameter);
+    if (!position || attribute_value(*parameter, "function_constant")) continue;
+    const std::string meaning = position->attribute == "thread_execution_width"
+                                    ? "threads_per_simdgroup"
+                                    : position->attribute;
+    if (const auto [holder, is_new] = taken.emplace(meaning, parameter); !is_new) {
+      findings.refuse(parameter->getLocation(),
+                      fmt::format("'{}' has [[{}]], which '{}' already gives; keep only one",
+                                  parameter->getNameAsString(), position->attribute,
+                                  holder->second->getNameAsString()));
+    }
+  }
+}
+
 // Buffers and threadgroup arguments each have a table of their own.
 void check_bindings(Findings& findings, const clang::FunctionDecl& kernel, bool of_group_memory) {
   const char* attribute = of_group_memory ? "threadgroup" : "buffer";
@@ -88,6 +105,7 @@ void check_bindings(Findings& findings, const clang::FunctionDecl& kernel, bool 
 
 void check_kernel_parameters(Findings& findings, const clang::FunctionDecl& kernel) {
   check_positions(findings, kernel);
+  check_repeated_positions(findings, kernel);
   check_bindings(findings, kernel, /*of_group_memory=*/false);
   check_bindings(findings, kernel, /*of_group_memory=*/true);
 }

@@ -20,6 +20,18 @@ QualType written_type(const clang::Expr* argument) {
   return argument->IgnoreUnlessSpelledInSource()->getType();
 }
 
+QualType first_argument_of(QualType instance) {
+  return llvm::cast<clang::ClassTemplateSpecializationDecl>(instance->getAsCXXRecordDecl())
+      ->getTemplateArgs()[0]
+      .getAsType();
+}
+
+// Of what a pointer or an array gives access to.
+clang::LangAS space_behind(const clang::Expr* pointer) {
+  const QualType type = written_type(pointer);
+  return (type->isPointerType() ? type->getPointeeType() : type).getAddressSpace();
+}
+
 void check_orders(Findings& findings, const CallExpr& call, bool is_fence) {
   for (const clang::Expr* argument : call.arguments()) {
     const clang::EnumDecl* enumeration = argument->getType()->getAsEnumDecl();
@@ -69,12 +81,14 @@ void check_atomic(Findings& findings, const CallExpr& call, StringRef name) {
   const bool is_fence = name == "atomic_thread_fence";
   check_orders(findings, call, is_fence);
   if (is_fence) return;
+  if (name.starts_with("atomic_compare_exchange") &&
+      space_behind(call.getArg(1)) != clang::LangAS::Default) {
+    findings.refuse(call.getArg(1)->getExprLoc(),
+                    "the expected value must be in thread memory; copy it to a variable");
+  }
   const QualType object = call.getArg(0)->getType()->getPointeeType();
   if (object.isNull() || findings.library_class(object) != "atomic") return;
-  const QualType type =
-      llvm::cast<clang::ClassTemplateSpecializationDecl>(object->getAsCXXRecordDecl())
-          ->getTemplateArgs()[0]
-          .getAsType();
+  const QualType type = first_argument_of(object);
   if (const char* fault = fault_of_atomic(name, type, object.getAddressSpace())) {
     findings.refuse(call.getExprLoc(),
                     fmt::format("Metal has no {} of {} in {} memory; {}", name.str(),
@@ -183,11 +197,49 @@ void check_overloads(Findings& findings, const CallExpr& call, StringRef name) {
 
 void check_bit_cast(Findings& findings, const CallExpr& call) {
   for (const QualType type : {call.getType(), call.getArg(0)->getType()}) {
+    if (type->isPointerType()) {
+      findings.refuse(call.getExprLoc(), "as_type takes no pointers; use reinterpret_cast");
+    }
     if (!findings.scalar_of(type)->isRecordType()) continue;
     findings.refuse(call.getExprLoc(),
                     fmt::format("as_type works on scalars and vectors, not on {}; convert each "
                                 "member, or cast a pointer",
                                 findings.quoted(type)));
+  }
+}
+
+void check_matrix_access(Findings& findings, const CallExpr& call, StringRef name) {
+  const clang::Expr* pointer = call.getArg(1);
+  const clang::LangAS space = space_behind(pointer);
+  const QualType matrix = call.getArg(0)->getType();
+  const QualType element(pointer->getType()->getPointeeOrArrayElementType(), 0);
+  if (space != clang::LangAS::opencl_global && space != clang::LangAS::opencl_local) {
+    findings.refuse(pointer->getExprLoc(),
+                    fmt::format("{} takes no {} memory; use device or threadgroup memory",
+                                name.str(), name_of(space)));
+  } else if (!findings.clang.context().hasSameUnqualifiedType(element, first_argument_of(matrix))) {
+    findings.refuse(pointer->getExprLoc(),
+                    fmt::format("{} does not convert between {} and {}; give the matrix the "
+                                "memory's type",
+                                name.str(), findings.quoted(element),
+                                findings.quoted(first_argument_of(matrix))));
+  }
+}
+
+void check_vector_arguments(Findings& findings, const CallExpr& call, StringRef name) {
+  const auto is_scalar = [](const clang::Expr* each) { return written_type(each)->isScalarType(); };
+  if (is_contained({"dot", "length", "length_squared", "distance", "distance_squared", "normalize",
+                    "reflect", "refract", "faceforward"},
+                   name) &&
+      llvm::all_of(call.arguments(), is_scalar)) {
+    findings.refuse(call.getExprLoc(),
+                    fmt::format("Metal has {} only for vectors; use abs, sign or `*` for a scalar",
+                                name.str()));
+  } else if (name == "select" && call.getNumArgs() == 3 &&
+             !findings.library_class(written_type(call.getArg(2))).empty() &&
+             !findings.scalar_of(written_type(call.getArg(2)))->isBooleanType()) {
+    findings.refuse(call.getArg(2)->getExprLoc(),
+                    "select chooses by a vector of bool; compare this one with 0");
   }
 }
 
@@ -199,19 +251,36 @@ bool is_in_namespace_metal(const clang::Decl& declaration) {
   return false;
 }
 
+// Our vectors are classes of namespace metal, which then is searched. Apple's are built in.
+void check_lookup(Findings& findings, const CallExpr& call, StringRef name) {
+  const auto is_built_in = [&](const clang::Expr* each) {
+    return findings.scalar_of(written_type(each))->isBuiltinType();
+  };
+  if (!call.usesADL() || !is_in_namespace_metal(*call.getDirectCallee()) ||
+      !llvm::all_of(call.arguments(), is_built_in)) {
+    return;
+  }
+  findings.refuse(call.getExprLoc(),
+                  fmt::format("Metal's '{0}' is not in scope; write metal::{0}", name.str()));
+}
+
 }  // namespace
 
 void check_library_call(Findings& findings, const CallExpr& call) {
   const clang::FunctionDecl& callee = *call.getDirectCallee();
   if (!callee.getIdentifier() || call.getNumArgs() == 0) return;
   const StringRef name = callee.getName();
+  check_lookup(findings, call, name);
   if (name.starts_with("atomic_")) {
     check_atomic(findings, call, name);
   } else if (name.starts_with("simd_") || name.starts_with("quad_")) {
     if (callee.isFunctionTemplateSpecialization()) check_lane_function(findings, call, name);
   } else if (name == "as_type") {
     check_bit_cast(findings, call);
+  } else if (name == "simdgroup_load" || name == "simdgroup_store") {
+    check_matrix_access(findings, call, name);
   } else {
+    check_vector_arguments(findings, call, name);
     check_overloads(findings, call, name);
   }
 }

@@ -11,6 +11,7 @@
 #include "compiler/front/parameters.hpp"
 #include "compiler/metal/function_constants.hpp"
 #include "compiler/metal/strict/address_spaces.hpp"
+#include "compiler/metal/strict/constant_expressions.hpp"
 #include "compiler/metal/strict/kernels.hpp"
 #include "compiler/metal/strict/library.hpp"
 #include "compiler/metal/strict/strict.hpp"
@@ -46,7 +47,7 @@ bool is_from_the_rewriter(const clang::Decl& declaration) {
 class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
  public:
   Checker(Findings& findings, TokenSpan tokens, const std::vector<Declaration>& declarations)
-      : findings_(findings), spaces_(findings, tokens) {
+      : findings_(findings), spaces_(findings, tokens), constants_(findings) {
     ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true;
     ShouldWalkTypesOfTypeLocs = false;
     for (const Declaration& declaration : declarations) {
@@ -102,8 +103,24 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool VisitNamedDecl(const clang::NamedDecl* named) override {
+    if (named->getIdentifier() && llvm::is_contained({"vertex", "fragment"}, named->getName())) {
+      refuse(named->getLocation(),
+             fmt::format("'{}' is a keyword in Metal; rename it", named->getNameAsString()));
+    }
+    return true;
+  }
+
+  bool VisitFieldDecl(const clang::FieldDecl* field) override {
+    if (field->getType()->isIncompleteArrayType()) {
+      refuse(field->getLocation(), "Metal has no flexible array members; give it the length 1");
+    }
+    return true;
+  }
+
   bool VisitVarDecl(const clang::VarDecl* variable) override {
     spaces_.check_variable(*variable, is_in_kernel_);
+    constants_.check_variable(*variable);
     if (variable->hasInit()) check_binding(variable->getType(), *variable->getInit());
     if (variable->getInitStyle() != clang::VarDecl::CInit) allow_bfloat(variable->getInit());
     return true;
@@ -117,11 +134,38 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
   bool VisitTypeLoc(clang::TypeLoc type) override {
     if (type.getAs<clang::PointerTypeLoc>() || type.getAs<clang::ReferenceTypeLoc>()) {
       spaces_.check_pointer(type);
+    } else if (const auto array = type.getAs<clang::ArrayTypeLoc>()) {
+      constants_.check_array_size(array.getSizeExpr());
     } else if (const auto alias = type.getAs<clang::TypedefTypeLoc>()) {
       check_name(*alias.getDecl(), alias.getNameLoc());
     } else if (const auto used = type.getAs<clang::UsingTypeLoc>()) {
       check_name(*used.getDecl(), used.getNameLoc());
     }
+    return true;
+  }
+
+  bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc& argument) override {
+    if (argument.getArgument().getKind() == clang::TemplateArgument::Expression) {
+      constants_.check(argument.getSourceExpression(), "a template argument");
+    }
+    return clang::ConstDynamicRecursiveASTVisitor::TraverseTemplateArgumentLoc(argument);
+  }
+
+  bool VisitConstantExpr(const clang::ConstantExpr* value) override {
+    constants_.check(value, "a constant expression");
+    return true;
+  }
+
+  bool VisitStaticAssertDecl(const clang::StaticAssertDecl* assertion) override {
+    constants_.check(assertion->getAssertExpr(), "a static_assert");
+    return true;
+  }
+
+  // An attribute's index may be a function constant.
+  bool TraverseAttr(const clang::Attr* /*attribute*/) override { return true; }
+
+  bool VisitLabelStmt(const clang::LabelStmt* label) override {
+    refuse(label->getIdentLoc(), "Metal has no labels; leave it out");
     return true;
   }
 
@@ -238,7 +282,7 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
 
   // Apple's compiler supplies these for every address space.
   bool is_built_in(const FunctionDecl& function) const {
-    return function.isImplicit() || function.isDefaulted() || findings_.is_ours(function);
+    return function.isImplicit() || findings_.is_ours(function);
   }
 
   void check_name(const clang::NamedDecl& named, clang::SourceLocation where) {
@@ -310,6 +354,7 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
 
   Findings& findings_;
   AddressSpaces spaces_;
+  ConstantExpressions constants_;
   llvm::StringSet<> kernels_;
   llvm::DenseSet<const Expr*> explicit_conversions_;
   bool is_in_kernel_ = false;
