@@ -30,6 +30,7 @@ constexpr Split gpu_split{8, 1, 4096, 2048, 64};
 constexpr std::int64_t most_column_chunks = 512;
 constexpr std::int64_t chunk_multiple = 256;
 constexpr std::int64_t few_elements = 4096;
+constexpr std::int64_t uncached_elements = 1 << 22;
 
 bool finds_place(Reduction reduction) {
   return reduction == Reduction::argmin || reduction == Reduction::argmax;
@@ -162,12 +163,22 @@ void add_tracks(Walk& walk, const Shape& shape, const std::vector<bool>& is_redu
   walk.add_track(outputs, start_of(target));
 }
 
+/// Two for the short rows of an array that is too large for the cache. Either way a row is one
+/// chunk, and is summed in the same order.
+int row_batch(const Reducing& axes, bool is_on_gpu) {
+  const std::int64_t count = size_of(axes.reduced);
+  return !is_on_gpu && axes.reduced.size() == 1 && count < cpu_split.shortest_row_chunk &&
+                 size_of(axes.kept) * count >= uncached_elements
+             ? 2
+             : 1;
+}
+
 void launch(Fusion& fusion, const Reducing& axes, KernelShape kernel) {
   const Split& split = fusion.is_on_gpu() ? gpu_split : cpu_split;
   const bool by_rows = axes.lanes_reduce;
   kernel.name = by_rows ? "reduce_rows" : "reduce_columns";
   kernel.warps = split.warps;
-  kernel.batch = by_rows ? 1 : split.column_batch;
+  kernel.batch = by_rows ? row_batch(axes, fusion.is_on_gpu()) : split.column_batch;
   kernel.axis_capacity = capacity_for(std::max(axes.kept.size(), axes.reduced.size()));
   fusion.choose_kernel(kernel, by_rows ? axes.reduced[0] : axes.kept[0]);
 
@@ -176,7 +187,8 @@ void launch(Fusion& fusion, const Reducing& axes, KernelShape kernel) {
   if (outputs == 0) return;
   const std::int64_t width = axes.kept[0].length;
   const std::int64_t tiles =
-      by_rows ? outputs : outputs / width * ceil_div(width, std::int64_t{kernel.batch} * warp_size);
+      by_rows ? (outputs + kernel.batch - 1) / kernel.batch
+              : outputs / width * ceil_div(width, std::int64_t{kernel.batch} * warp_size);
   const std::int64_t wanted = std::min<std::int64_t>(ceil_div(split.wanted_units, tiles),
                                                      by_rows ? INT64_MAX : most_column_chunks);
   const std::int64_t shortest = by_rows ? split.shortest_row_chunk : split.shortest_column_chunk;

@@ -118,3 +118,10 @@ def test_dtype_is_that_of_the_sum():
 def test_a_wrong_call_is_named(reduction, options, message):
     with pytest.raises(cw.LaunchError, match=message):
         reduced(np.ones((2, 3), "f4"), reduction, **options)
+
+
+@pytest.mark.parametrize("reduction", ["sum", "argmax"])
+def test_many_short_rows_of_an_odd_number(reduction):
+    x = np.random.default_rng(0).integers(0, 1000, (4201, 1001)).astype("f4")
+    result = cw.map_reduce("x", reduction, axis=1, x=x)
+    np.testing.assert_array_equal(result, getattr(np, reduction)(x.astype(int), axis=1))

@@ -36,13 +36,6 @@ State state_at(Elements elements, Offsets at) {
   return Reducer::of(convert<Accumulator>(convert<Seen>(elements(at))), at[position_track]);
 }
 
-struct Partials {
-  static State append(State a, State b) { return Reducer::merge(a, b); }
-  State operator()(Index i) const { return partials[i].state; }
-
-  const device Partial* partials;
-};
-
 Out finished(State state) { return convert<Out>(convert<Reduced>(Reducer::result(state))); }
 
 }  // namespace cw

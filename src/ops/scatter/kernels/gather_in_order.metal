@@ -3,7 +3,7 @@
 // them is out of range.
 #include "scatter_layout.h"
 
-enum : uint { at_once = 8 };
+enum : uint { at_once = 16 };
 
 kernel void run(device const Element* y, device const Index* refs, device Element* x,
                 device uint* is_bad, constant Job& job, uint part [[threadgroup_position_in_grid]]) {
@@ -13,6 +13,8 @@ kernel void run(device const Element* y, device const Index* refs, device Elemen
     for (; i + at_once <= end; i += at_once) {
       device const Index* from = refs + in_refs(job, i);
       device Element* to = x + in_x(job, i, 0);
+      prefetch(from + 32 * at_once);
+      prefetch(to + 32 * at_once);
       uint done = 0;
 #pragma unroll
       for (; done < at_once; ++done) {
