@@ -48,6 +48,9 @@ class Device {
   /// None if it works on the host's memory.
   virtual DeviceMemory* memory() const { return nullptr; }
 
+  /// The most bytes that an atomic sum or compare-exchange can have.
+  virtual std::size_t widest_atomic() const { return 8; }
+
   /// All three outlive the result.
   virtual std::unique_ptr<Executable> prepare(const LoweredKernel& kernel, const ReadyFamily& ready,
                                               const Origin& origin) const = 0;

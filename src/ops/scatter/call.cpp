@@ -40,6 +40,7 @@ Site::Site(std::string_view function, std::string_view named_device,
   device = placement.device().name();
   home = placement.home();
   is_cpu = placement.device().memory() == nullptr;
+  widest_atomic = is_cpu ? 0 : placement.device().widest_atomic();
   // The CPU's full description reads files, which takes longer than a small scatter.
   compute_units =
       is_cpu ? cpu::WorkerPool::instance().size() : placement.device().info().compute_units;
@@ -142,8 +143,7 @@ void Call::run(std::initializer_list<Array> arrays, Size3 groups, Size3 group_si
                         .group_size = group_size,
                         .device = std::string(site_.device),
                         .poll = site_.poll};
-  // Equal indices copy one row twice, and narrow elements have no atomic store.
-  if (file_ == "scatter_convert.metal") options.suppress = {"scatter_convert.metal:11"};
+  options.suppress = harmless_races;
   options.guards = false;  // Each tests every index that it uses.
   kernel(arguments, options);
 }

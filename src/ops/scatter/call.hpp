@@ -24,6 +24,7 @@ struct Site {
   std::string_view home;  ///< Of new results.
   bool is_cpu;
   std::int64_t compute_units;
+  std::size_t widest_atomic;  ///< In bytes. Zero on the CPU, which does better without them.
 };
 
 enum class Operation : std::uint8_t { add, min, max };
@@ -70,6 +71,7 @@ class Call {
   void run_on_cells(std::initializer_list<Array> arrays) const;
 
   Job job{};
+  std::vector<std::string> harmless_races;  ///< Lines that the checker is not to report.
 
  private:
   struct KnownSteps {

@@ -29,11 +29,6 @@ Dtype sum_type(Dtype element, const Site& site) {
   return element == Dtype::int8 || element == Dtype::int16 ? Dtype::int32 : Dtype::uint32;
 }
 
-// Apple's GPUs have no 64-bit atomic sum or compare-exchange.
-bool has_atomics(const Site& site, Dtype sum) {
-  return !site.is_cpu && (size_of(sum) <= 4 || !site.device.starts_with("metal"));
-}
-
 class Updater {
  public:
   Updater(const Site& site, Operation operation, bool is_deterministic, const Matrix& y,
@@ -41,7 +36,7 @@ class Updater {
       : site_(site),
         combination_{operation, y.dtype(), sum_type(y.dtype(), site)},
         is_deterministic_(is_deterministic),
-        uses_atomics_(!is_deterministic && has_atomics(site, combination_.sum)),
+        uses_atomics_(!is_deterministic && size_of(combination_.sum) <= site.widest_atomic),
         y_(y),
         given_(refs),
         refs_(refs.all()),
@@ -160,6 +155,8 @@ class Updater {
     Call call(site_, "scatter_convert.metal");
     call.y(to).refs(refs).x(from).with("BY_INDEX", by_index);
     if (!by_index) call.job.count = to.rows;
+    // Equal indices copy one row twice, and narrow elements have no atomic store.
+    if (by_index) call.harmless_races = {"converted_row:1"};
     call.run_on_cells({to.memory, refs.list.memory, from.memory});
   }
 

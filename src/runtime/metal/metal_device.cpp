@@ -30,6 +30,7 @@ class MetalDevice final : public Device {
   }
 
   DeviceMemory* memory() const override { return &gpu_.memory; }
+  std::size_t widest_atomic() const override { return 4; }
 
   std::unique_ptr<Executable> prepare(const LoweredKernel& kernel, const ReadyFamily&,
                                       const Origin& origin) const override {

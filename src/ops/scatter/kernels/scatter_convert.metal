@@ -8,6 +8,7 @@ kernel void run(device Element* y, device const Index* refs, device const Value*
   const uint row = BY_INDEX ? bin_at(refs, job, cells.row) : cells.row;
   if (row >= job.window) return;
   for (uint k = 0; k < Cells::count; ++k) {
+#line 1 "converted_row"
     y[in_y(job, row, cells.column + k)] = converted<Element>(x[in_x(job, row, cells.column + k)]);
   }
 }
