@@ -69,7 +69,42 @@ TEST(CodeShape, AThreadsOwnChunkIsReadInVectors) {
 TEST(CodeShape, IndicesThatUsuallyStepByOneHaveAVectorPath) {
   EXPECT_THAT(code_of("y[i] = x[i / n * 7 + i % n];"), HasSubstr("load <32 x float>"));
   EXPECT_THAT(code_of("y[i] = x[min(i + 1, n - 1)];"),
-              ContainsRegex("load <32 x float>.*align 1\n"));
+              ContainsRegex("load <32 x float>, ptr [^,]*, align 1\n"));
+}
+
+TEST(CodeShape, AThreadsOwnRowIsReadInVectors) {
+  EXPECT_THAT(
+      code_of("float sum = 0; for (uint k = 0; k < n; ++k) sum += x[n * i + k]; y[i] = sum;"),
+      HasSubstr("load <4 x float>"));
+}
+
+TEST(CodeShape, ARecordAtAnyIndexIsMovedWhole) {
+  const std::string code =
+      code_of("((device float4*)y)[uint(x[i])] = ((device const float4*)x)[uint(y[i])].wzyx;");
+  EXPECT_THAT(code, ContainsRegex("load <4 x (float|i32)>"));
+  EXPECT_THAT(code, ContainsRegex("store <4 x (float|i32)>"));
+}
+
+TEST(CodeShape, ElementsThatAreUpdatedInPlaceAreMovedTogether) {
+  EXPECT_THAT(code_of("for (uint k = 0; k < 4; ++k) y[4 * i + k] *= k + 2;"),
+              HasSubstr("store <4 x float>"));
+}
+
+TEST(CodeShape, AStrideThatIsUsuallyOneHasAVectorPath) {
+  const auto loads_vectors = ContainsRegex("load <32 x float>, ptr [^,]*, align 1\n");
+  EXPECT_THAT(code_of("y[i] = x[i * n] + 1;"), loads_vectors);
+  EXPECT_THAT(code_of("y[i] = x[i * n + at.y] + 1;"), Not(loads_vectors));
+}
+
+TEST(CodeShape, IndicesInAPrivateArrayKeepTheirShapes) {
+  EXPECT_THAT(code_of(R"(
+    uint starts[3];
+    for (uint row = 0; row < 3; ++row) {
+      starts[row] = i;
+      for (uint k = 0; k < n; ++k) starts[row] += uint(x[k + row]);
+    }
+    for (uint row = 0; row < 3 && row < n; ++row) y[i] += x[starts[row]];)"),
+              Not(loads_single_lanes));
 }
 
 TEST(CodeShape, APrivateArrayIsLaidOutLaneByLane) {

@@ -8,17 +8,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-RNG = np.random.default_rng(0)
-
-
-def kernel(parameters, body):
-    source = f"""using namespace metal;
-kernel void k({parameters}, uint i [[thread_position_in_grid]],
-              uint tid [[thread_position_in_threadgroup]]) {{
-#line 1
-{body}
-}}"""
-    return cw.compile("#include <metal_stdlib>\n" + source, language="metal")["k"]
+from tests.cpu.writing import RNG, kernel
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def compiled(kernel, cpu, *options):
 @pytest.mark.parametrize("kernel", catalogue.ALL, ids=lambda kernel: kernel.name)
 def test_a_kernel_uses_whole_vectors_and_calls_no_helper(kernel, cpu):
     assembly = compiled(kernel, cpu, "--emit", "asm")
-    assert len(re.findall(WHOLE_VECTORS[cpu], assembly)) >= 8 or kernel.name in SCALAR_KERNELS
+    body = assembly[assembly.index("crosswarp_entry:") :]
+    assert (len(re.findall(WHOLE_VECTORS[cpu], body)) >= 8) == (kernel.name not in SCALAR_KERNELS)
     called = set(re.findall(r"^\s+(?:callq|jmp|bl|b)\s+([\w.]+)", assembly, re.MULTILINE))
     defined = set(re.findall(r"^([\w.]+):", assembly, re.MULTILINE))
     assert called - defined <= ALLOWED_CALLS

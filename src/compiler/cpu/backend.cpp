@@ -19,6 +19,8 @@
 #include "compiler/cpu/prepare/narrow_floats.hpp"
 #include "compiler/cpu/prepare/narrow_integers.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
+#include "compiler/cpu/prepare/proven_loops.hpp"
+#include "compiler/cpu/prepare/usual_case.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/cpu/slow_spots.hpp"
 #include "compiler/cpu/target.hpp"
@@ -26,6 +28,7 @@
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/mask_tests.hpp"
 #include "compiler/cpu/widen/turns.hpp"
+#include "compiler/cpu/widen/variables.hpp"
 #include "compiler/cpu/widen/widen.hpp"
 #include "compiler/cpu/width.hpp"
 #include "compiler/ir/finish.hpp"
@@ -108,7 +111,8 @@ class Pipeline {
     plan_.group_bytes = place_arrays(warp, ir::group_space, Context::group_memory);
     plan_.private_bytes = place_arrays(warp, private_space, Context::private_memory);
     ir::step_done(warp, "widening");
-    passes_.run(warp, "mem2reg,instsimplify,adce");
+    promote_variables(warp);
+    passes_.run(warp, "instsimplify,adce");
     simplify_mask_tests(warp, plan_.width, unit_, passes_);
     passes_.run(warp, "lcssa");
     plan_.machine = run_warps_in_turn(warp);
@@ -183,6 +187,7 @@ class Pipeline {
       passes_.run(thread, "loop-simplify,lcssa");
       drop_needless_signs(thread, plan_.width);
       ir::unroll_sequential_loops(thread);
+      if (!variant.checked) ir::unroll_own_walks(thread);
     }
     ir::simplify(thread, passes_);
     ir::step_done(thread, "binding positions");
@@ -198,6 +203,9 @@ class Pipeline {
     } else {
       narrow_integers(thread, plan_.width);
       passes_.run(thread, "loop-simplify,lcssa");
+      if (!has_one_lane(variant, plan_.width) && add_usual_case(thread, plan_.width)) {
+        passes_.run(thread, "early-cse,adce,loop-simplify,lcssa");
+      }
       if (plan_.width > 1 && add_interior_paths(thread, plan_.width)) {
         passes_.run(thread, "instsimplify");
       }
@@ -208,6 +216,10 @@ class Pipeline {
     passes_.run(thread,
                 "early-cse,adce,unreachableblockelim,"
                 "loop-mssa(licm<allowspeculation>),loop-simplify,lcssa");
+    if (has_one_lane(variant, plan_.width) && !variant.checked &&
+        add_proven_loops(thread, variant)) {
+      passes_.run(thread, "early-cse,adce,loop-simplify,lcssa");
+    }
     ir::step_done(thread, "preparing");
     return thread;
   }

@@ -1,6 +1,9 @@
 #include "compiler/cpu/target.hpp"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -10,6 +13,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/cpu/processor.hpp"
+#include "compiler/cpu/schedule/reorder.hpp"
 #include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
@@ -61,6 +65,25 @@ void keep_vectors_across_routines(const llvm::TargetMachine& machine, llvm::Modu
   }
 }
 
+// What `addPassesToEmitFile` adds, with our own scheduler for LLVM's.
+bool add_passes(llvm::TargetMachine& machine, llvm::legacy::PassManager& passes,
+                llvm::raw_pwrite_stream& stream, llvm::CodeGenFileType type) {
+  auto* code = new llvm::MachineModuleInfoWrapperPass(&machine);
+  llvm::TargetPassConfig* config = machine.createPassConfig(passes);
+  passes.add(config);
+  passes.add(code);
+  config->setDisableVerify(true);
+  config->insertPass(&llvm::DetectDeadLanesID, create_reordering_pass());
+  config->disablePass(&llvm::MachineSchedulerID);
+  if (config->addISelPasses()) return false;
+  config->addMachinePasses();
+  config->setInitialized();
+  if (machine.addAsmPrinter(passes, stream, nullptr, type, code->getMMI().getContext()))
+    return false;
+  passes.add(llvm::createFreeMachineFunctionPass());
+  return true;
+}
+
 MachineCode emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type) {
   keep_vectors_across_routines(machine, module);
   auto handler = std::make_unique<Diagnostics>();
@@ -69,7 +92,7 @@ MachineCode emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeG
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) {
+  if (!add_passes(machine, passes, stream, type)) {
     ir::internal_error("LLVM cannot emit code for this CPU");
   }
   passes.run(module);

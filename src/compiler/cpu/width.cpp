@@ -1,11 +1,10 @@
 #include "compiler/cpu/width.hpp"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/cpu/analysis/shape_analysis.hpp"
+#include "compiler/cpu/analysis/walk.hpp"
 #include "compiler/cpu/prepare/addresses.hpp"
-#include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
@@ -34,25 +33,6 @@ unsigned most_carried_floats(llvm::Function& kernel) {
   return most;
 }
 
-// Whether `value` grows by a constant in each turn.
-bool steps_evenly(const llvm::Value* value, const llvm::Loop& loop, unsigned depth = 6) {
-  using namespace llvm::PatternMatch;
-  const auto* step = llvm::dyn_cast_or_null<Instruction>(value);
-  if (!step || !loop.contains(step) || depth == 0) return false;
-  if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(step)) {
-    return phi->getParent() == loop.getHeader() &&
-           match(phi->getIncomingValueForBlock(loop.getLoopLatch()),
-                 m_Add(m_Specific(phi), m_ConstantInt()));
-  }
-  if (step->isCast() || is_far_test(*step) || match(step, m_Mul(m_Value(), m_ConstantInt()))) {
-    return steps_evenly(step->getOperand(0), loop, depth - 1);
-  }
-  if (step->getOpcode() != Instruction::Add) return false;
-  const unsigned moving = loop.isLoopInvariant(step->getOperand(0)) ? 1 : 0;
-  return loop.isLoopInvariant(step->getOperand(1 - moving)) &&
-         steps_evenly(step->getOperand(moving), loop, depth - 1);
-}
-
 bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) {
   if (!analysis.control().region(loop.getHeader()).is_divergent_loop) return false;
   std::size_t size = 0;
@@ -63,10 +43,10 @@ bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) 
       size += !llvm::isa<llvm::PHINode, llvm::GetElementPtrInst>(instruction);
       const llvm::Use* address = ir::address_operand(instruction);
       if (!address || !analysis.shape(*address).is_varying()) continue;
-      const llvm::Value* offset = address_of(instruction).offset;
+      llvm::Value* offset = address_of(instruction).offset;
       if (offset && !analysis.likely_shape(offset).is_varying()) continue;
       ++gathers;
-      walks |= steps_evenly(offset, loop);
+      walks |= walk_of(offset, loop).has_value();
     }
   }
   return walks && size <= gathers * instructions_per_gather;

@@ -26,7 +26,7 @@ Value* defined_division(llvm::IRBuilder<>& builder, Instruction& division) {
       builder.CreateBinOp(opcode, dividend, builder.CreateSelect(zero_or_minus_one, one, divisor));
   if (opcode == Instruction::SRem) return result;
   Value* is_minus_one = builder.CreateICmpEQ(divisor, ConstantInt::getAllOnesValue(type));
-  return builder.CreateSelect(is_minus_one, builder.CreateNeg(dividend), result);
+  return builder.CreateSelect(is_minus_one, builder.CreateNeg(result), result);
 }
 
 Value* defined_form(Instruction& instruction) {

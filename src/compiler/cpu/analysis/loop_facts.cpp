@@ -2,6 +2,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/cpu/prepare/proven_loops.hpp"
 #include "compiler/ir/refusal.hpp"
 
 namespace crosswarp::cpu {
@@ -26,21 +27,25 @@ bool clears_a_bit_each_turn(const llvm::Loop& loop, const llvm::ICmpInst& test) 
 
 }  // namespace
 
+llvm::CmpInst::Predicate repeating_predicate(const llvm::Loop& loop, const llvm::ICmpInst& test) {
+  const bool repeats_if_true =
+      loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
+  return repeats_if_true ? test.getPredicate() : test.getInversePredicate();
+}
+
 bool is_short(const llvm::Loop& loop) {
   using namespace llvm::PatternMatch;
-  constexpr std::uint64_t max_turns = 1 << 12;
+  if (is_proven_short(loop)) return true;
   const llvm::ICmpInst* test = loop.isInnermost() ? loop.getLatchCmpInst() : nullptr;
   if (test && clears_a_bit_each_turn(loop, *test)) return true;
   const llvm::PHINode* counter = test ? loop.getCanonicalInductionVariable() : nullptr;
   std::uint64_t bound = 0;
-  if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_turns ||
+  if (!counter || !match(test->getOperand(1), m_ConstantInt(bound)) || bound > max_short_turns ||
       !match(test->getOperand(0),
              m_CombineOr(m_Specific(counter), m_Add(m_Specific(counter), m_One())))) {
     return false;
   }
-  const bool repeats_if_true =
-      loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
-  const auto repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
+  const auto repeats = repeating_predicate(loop, *test);
   return llvm::ICmpInst::isLT(repeats) || (repeats == llvm::CmpInst::ICMP_NE && bound > 0);
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/cpu/analysis/loop_facts.hpp"
 #include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/ir/intrinsics.hpp"
 
@@ -104,9 +105,7 @@ ConstantRange Ranges::of_counter(const llvm::PHINode& phi, const llvm::Loop& loo
   const bool tests_next = test->getOperand(0) == next;
   if (!tests_next && test->getOperand(0) != &phi) return anything(phi);
 
-  const bool repeats_if_true =
-      loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
-  const auto repeats = repeats_if_true ? test->getPredicate() : test->getInversePredicate();
+  const auto repeats = repeating_predicate(loop, *test);
   const ConstantRange bound = of(test->getOperand(1));
   const ConstantRange allowed = ConstantRange::makeAllowedICmpRegion(repeats, bound);
   const auto stepped = [&](const ConstantRange& range) {

@@ -9,6 +9,7 @@
 
 #include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/interior.hpp"
+#include "compiler/cpu/prepare/usual_case.hpp"
 #include "compiler/ir/intrinsics.hpp"
 
 namespace crosswarp::cpu {
@@ -192,6 +193,10 @@ Shape raw_shape(const Instruction& instruction, ShapeOf shape_of, unsigned width
     return intrinsic_shape(instruction, shape_of, width);
   }
   if (is_interior_test(instruction)) return Shape::uniform(width);
+  if (is_leader(instruction)) {
+    const Shape shape = shape_of(instruction.getOperand(0));
+    return {.width = width, .segment = shape.is_varying() ? width : shape.segment};
+  }
   if (is_far_test(instruction)) {
     Shape shape = shape_of(instruction.getOperand(0));
     shape.alignment = 0;

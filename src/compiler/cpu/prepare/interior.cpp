@@ -14,6 +14,7 @@
 
 #include "compiler/cpu/analysis/shape_analysis.hpp"
 #include "compiler/cpu/prepare/markers.hpp"
+#include "compiler/cpu/prepare/motion.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
@@ -25,10 +26,8 @@ using llvm::BasicBlock;
 using llvm::Instruction;
 using llvm::Value;
 using Assumptions = llvm::SmallMapVector<Value*, bool, 8>;
-using Inside = llvm::SmallPtrSet<const Value*, 32>;
 
 constexpr const char* marker_name = "cw.interior";
-constexpr unsigned max_depth = 12;
 constexpr unsigned branch_gain = 2;
 constexpr unsigned select_gain = 1;
 constexpr unsigned clamped_load_gain = 1;
@@ -42,34 +41,6 @@ struct Path {
   llvm::SmallMapVector<Instruction*, unsigned, 8> clamps;
   unsigned gain = 0;
 };
-
-bool can_compute_first(const Value* value, const Inside& inside, unsigned depth = max_depth) {
-  if (!inside.contains(value)) return true;
-  const auto& instruction = *llvm::cast<Instruction>(value);
-  const bool is_pure = !instruction.mayReadOrWriteMemory() ||
-                       instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load);
-  return depth > 0 && is_pure && llvm::isSafeToSpeculativelyExecute(&instruction) &&
-         !ir::is_warp_operation(ir::intrinsic_called(instruction)) &&
-         llvm::all_of(instruction.operands(), [&](const Value* operand) {
-           return can_compute_first(operand, inside, depth - 1);
-         });
-}
-
-void compute_before(Value* value, Instruction& place, Inside& inside) {
-  if (!inside.erase(value)) return;
-  auto& instruction = *llvm::cast<Instruction>(value);
-  for (Value* operand : instruction.operands()) compute_before(operand, place, inside);
-  instruction.dropPoisonGeneratingAnnotations();
-  instruction.moveBefore(place.getIterator());
-}
-
-bool is_index(const Value& value, unsigned depth = 6) {
-  return depth > 0 && llvm::any_of(value.users(), [&](const llvm::User* user) {
-           return llvm::isa<llvm::GetElementPtrInst>(user) ||
-                  (llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::MinMaxIntrinsic>(user) &&
-                   is_index(*user, depth - 1));
-         });
-}
 
 // The last of a run of `if`s often ends where other code does too. It gets an end of its own.
 void separate_joins(llvm::Function& thread) {
@@ -296,9 +267,9 @@ class PathCopier {
     interior_ = BasicBlock::Create(first.getContext(), "interior", first.getFunction(), merge);
     find_edge_blocks(edge);
 
-    Value* test = create_test(*before->getTerminator());
-    builder_.CreateCondBr(test, interior_, edge,
-                          llvm::MDBuilder(first.getContext()).createBranchWeights(16, 1));
+    const auto conditions = create_conditions(*before->getTerminator());
+    builder_.SetInsertPoint(before->getTerminator());
+    branch_by_interior_test(builder_, conditions, interior_, edge);
     before->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(interior_);
     copy_instructions();
@@ -323,7 +294,7 @@ class PathCopier {
   }
 
   // Indices that later code needs are computed first too, as a phi would hide what they are.
-  Value* create_test(Instruction& place) {
+  llvm::SmallVector<Value*> create_conditions(Instruction& place) {
     for (Instruction* instruction : llvm::drop_end(path_.instructions)) {
       const auto is_later = [&](const llvm::Use& use) { return is_used_after(use); };
       if (instruction->getType()->isIntOrPtrTy() && llvm::any_of(instruction->uses(), is_later) &&
@@ -349,8 +320,7 @@ class PathCopier {
           builder_.CreateICmp(llvm::CmpInst::getNonStrictPredicate(chooses), kept, bound));
       copies_[clamp] = kept;
     }
-    return call_marker(builder_, marker_name, llvm::FunctionType::get(builder_.getInt1Ty(), true),
-                       conditions);
+    return conditions;
   }
 
   Value* copy_of(Value* value) const { return copies_.lookup_or(value, value); }
@@ -409,6 +379,31 @@ bool add_interior_paths(llvm::Function& thread, unsigned width) {
   // Last first, so that the values which a path assumes of are still the ones that it uses.
   for (const Path& path : llvm::reverse(paths)) PathCopier(path).copy();
   return !paths.empty();
+}
+
+void branch_by_interior_test(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> conditions,
+                             BasicBlock* interior, BasicBlock* edge) {
+  Value* test = call_marker(builder, marker_name,
+                            llvm::FunctionType::get(builder.getInt1Ty(), true), conditions);
+  builder.CreateCondBr(test, interior, edge,
+                       llvm::MDBuilder(builder.getContext()).createBranchWeights(16, 1));
+}
+
+bool is_index(const Value& value) {
+  constexpr std::size_t max_steps = 64;
+  llvm::SmallSetVector<const Value*, 16> steps;
+  steps.insert(&value);
+  for (std::size_t next = 0; next < std::min(steps.size(), max_steps); ++next) {
+    for (const llvm::User* user : steps[next]->users()) {
+      if (llvm::isa<llvm::GetElementPtrInst>(user)) return true;
+      if (llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::MinMaxIntrinsic, llvm::SelectInst>(
+              user) &&
+          user->getType()->isIntegerTy()) {
+        steps.insert(user);
+      }
+    }
+  }
+  return false;
 }
 
 bool is_interior_test(const Value& value) { return is_marker(value, marker_name); }

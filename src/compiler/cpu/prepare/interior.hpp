@@ -1,10 +1,6 @@
 #pragma once
 
-namespace llvm {
-class BasicBlock;
-class Function;
-class Value;
-}  // namespace llvm
+#include <llvm/IR/IRBuilder.h>
 
 namespace crosswarp::cpu {
 
@@ -14,6 +10,12 @@ namespace crosswarp::cpu {
 // whether it found any. Needs lowered operations and LCSSA form, and leaves neither loops nor that
 // form tidy.
 bool add_interior_paths(llvm::Function& thread, unsigned width);
+
+/// Whether an address is computed from `value`, in a few steps.
+bool is_index(const llvm::Value& value);
+
+void branch_by_interior_test(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> conditions,
+                             llvm::BasicBlock* interior, llvm::BasicBlock* edge);
 
 /// A call that chooses the version. It is true only if its conditions hold in every lane.
 bool is_interior_test(const llvm::Value& value);

@@ -1,10 +1,10 @@
 #include "compiler/cpu/widen/access_groups.hpp"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
-
 #include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/memory_layout.hpp"
+#include "compiler/cpu/prepare/motion.hpp"
+#include "compiler/cpu/prepare/proven_loops.hpp"
+#include "compiler/cpu/thread_function.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -17,8 +17,7 @@ constexpr std::size_t max_fields = 16;
 constexpr std::int64_t max_field_distance = 128;
 // A window that is partly out of range is copied whole.
 constexpr std::int64_t max_window_bytes = 1024;
-constexpr std::size_t max_windows = 32;   // In a block.
-constexpr std::size_t max_followers = 5;  // Each takes a register until it is read.
+constexpr std::size_t max_windows = 32;  // In a block.
 
 bool is_groupable(const Instruction& access, const Address& address,
                   const ShapeAnalysis& analysis) {
@@ -74,13 +73,58 @@ bool can_pass(const AccessGroup& group, Instruction& instruction) {
   return !may_overlap(group.address.root, address_of(instruction).root);
 }
 
+// A group that may still get members.
+class OpenGroup {
+ public:
+  explicit OpenGroup(AccessGroup& group) : group(&group) {}
+
+  bool takes(const Instruction& access, const Address& address) const {
+    return belongs_to(*group, access, address) && !overlaps(passed_stores_, address.constant);
+  }
+
+  /// False if the group must end before `instruction`.
+  bool pass(Instruction& instruction, const ShapeAnalysis& analysis) {
+    if (can_pass(*group, instruction)) return true;
+    // As in `x[4 * i + k] *= 2`. Only through group memory may lanes see each other's fields.
+    const llvm::Value* object = ir::object_of(group->address.root);
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) || instruction.isAtomic() ||
+        instruction.isVolatile() || !object || ir::is_group_memory(*object)) {
+      return false;
+    }
+    const Address address = address_to_widen(instruction, analysis);
+    const Instruction& first = *group->members.front();
+    if (address.root != group->address.root || address.offset != group->address.offset ||
+        element_bytes(instruction) != element_bytes(first)) {
+      return false;
+    }
+    if (llvm::isa<llvm::StoreInst>(first)) return !overlaps(group->fields, address.constant);
+    passed_stores_.push_back(address.constant);
+    return true;
+  }
+
+  AccessGroup* group;
+
+ private:
+  bool overlaps(llvm::ArrayRef<std::int64_t> fields, std::int64_t field) const {
+    const std::int64_t bytes = element_bytes(*group->members.front());
+    return llvm::any_of(fields, [&](std::int64_t each) { return std::abs(each - field) < bytes; });
+  }
+
+  llvm::SmallVector<std::int64_t> passed_stores_;
+};
+
 std::pair<std::int64_t, std::int64_t> extent_of(const AccessGroup& group) {
   const auto [low, high] = std::ranges::minmax(group.fields);
   return {low, high + ir::accessed_bytes(*group.members.front())};
 }
 
 bool is_surely_within(const AccessGroup& group, const Ranges& ranges) {
+  if (llvm::all_of(llvm::make_pointee_range(group.members), is_proven_within)) return true;
   const auto [root, offset, constant] = group.address;
+  const llvm::Function& thread = *group.place()->getFunction();
+  if (root == context(thread, Context::sizes) || root == context(thread, Context::buffers)) {
+    return true;
+  }
   if (!llvm::isa<llvm::Argument, llvm::GlobalVariable>(root)) return false;
   const auto size = static_cast<std::int64_t>(least_bytes(root));
   const auto [start, end] = extent_of(group);
@@ -109,39 +153,18 @@ bool can_share_guard(const AccessGroup& group, const ShapeAnalysis& analysis) {
   });
 }
 
-bool is_before(const llvm::Value* value, const Instruction& place) {
-  const auto* instruction = llvm::dyn_cast_or_null<Instruction>(value);
-  return !instruction || instruction->getParent() != place.getParent() ||
-         instruction->comesBefore(&place);
-}
-
-// Adds what must move up for `value` to be known at `place`, operands first.
-bool collect_to_move(llvm::Value* value, const Instruction& place,
-                     llvm::SmallSetVector<Instruction*, 8>& moved, unsigned depth = 8) {
-  if (is_before(value, place)) return true;
-  auto* step = llvm::cast<Instruction>(value);
-  if (moved.contains(step)) return true;
-  if (depth == 0 || step->mayReadOrWriteMemory() || !llvm::isSafeToSpeculativelyExecute(step) ||
-      !llvm::all_of(step->operands(), [&](llvm::Value* operand) {
-        return collect_to_move(operand, place, moved, depth - 1);
-      })) {
-    return false;
-  }
-  moved.insert(step);
-  return true;
-}
-
 // Computes the group's address before `place`, if what it reads cannot change in between.
 bool prepare_to_guard_at(Instruction& place, const AccessGroup& group) {
+  Inside inside;
   for (Instruction* between = &place; between != group.place(); between = between->getNextNode()) {
     if (!can_pass(group, *between)) return false;
+    inside.insert(between);
   }
-  llvm::SmallSetVector<Instruction*, 8> moved;
   if (!llvm::isa<llvm::Argument, llvm::GlobalVariable>(group.address.root) ||
-      !collect_to_move(group.address.offset, place, moved)) {
+      !can_compute_first(group.address.offset, inside)) {
     return false;
   }
-  for (Instruction* step : moved) step->moveBefore(place.getIterator());
+  compute_before(group.address.offset, place, inside);
   return true;
 }
 
@@ -185,26 +208,26 @@ AccessGroups::AccessGroups(llvm::Function& thread, const ShapeAnalysis& analysis
 }
 
 void AccessGroups::group_accesses(llvm::BasicBlock& block, const ShapeAnalysis& analysis) {
-  llvm::SmallVector<AccessGroup*> open;
+  llvm::SmallVector<OpenGroup> open;
   for (Instruction& instruction : block) {
     if (!instruction.mayReadOrWriteMemory()) continue;
     AccessGroup* own = nullptr;
     if (ir::address_operand(instruction)) {
       const Address address = address_to_widen(instruction, analysis);
       const bool groupable = is_groupable(instruction, address, analysis);
-      for (AccessGroup* group : open) {
-        if (groupable && belongs_to(*group, instruction, address)) own = group;
+      for (const OpenGroup& each : open) {
+        if (groupable && each.takes(instruction, address)) own = each.group;
       }
       if (!own) {
         own = &groups_.emplace_back(AccessGroup{{address.root, address.offset}, {}, {}});
-        if (groupable) open.push_back(own);
+        if (groupable) open.emplace_back(*own);
       }
       own->members.push_back(&instruction);
       own->fields.push_back(address.constant);
       by_member_[&instruction] = own;
     }
-    llvm::erase_if(open, [&](const AccessGroup* group) {
-      return group != own && !can_pass(*group, instruction);
+    llvm::erase_if(open, [&](OpenGroup& each) {
+      return each.group != own && !each.pass(instruction, analysis);
     });
   }
 }
@@ -232,8 +255,7 @@ void AccessGroups::open_windows(llvm::BasicBlock& block, const ShapeAnalysis& an
     } else if (windows_.size() - first_window < max_windows) {
       ReadWindow& window =
           *open.emplace_back(&windows_.emplace_back(ReadWindow{group, start, end}));
-      if (leader && leader->followers.size() < max_followers &&
-          prepare_to_guard_at(*leader->first->place(), *group)) {
+      if (leader && prepare_to_guard_at(*leader->first->place(), *group)) {
         leader->followers.push_back(&window);
         window.follows = true;
         by_member_[leader->first->place()]->window = leader;
@@ -247,11 +269,11 @@ void AccessGroups::open_windows(llvm::BasicBlock& block, const ShapeAnalysis& an
   for (ReadWindow& window : llvm::drop_begin(windows_, first_window)) {
     if (!window.first->window) continue;
     const Shape shape = offset_shape(*window.first, analysis);
-    window.slot = slot;
     for (unsigned segment = 0; segment < shape.leaders(); ++segment) {
       const auto [least, greatest] = shape.extremes(segment);
-      slot +=
-          static_cast<std::int64_t>(llvm::alignTo(greatest - least + window.end - window.start, 8));
+      const std::int64_t bytes = greatest - least + window.end - window.start;
+      window.parts.push_back({least + window.start, bytes, slot});
+      slot += static_cast<std::int64_t>(llvm::alignTo(bytes, 8));
     }
   }
 }

@@ -16,7 +16,12 @@ struct ReadWindow {
   const AccessGroup* first;
   std::int64_t start;  ///< Bytes from a lane's offset.
   std::int64_t end;
-  std::int64_t slot = 0;  ///< Where its copy is, if it needs one, among those of its block.
+  struct Part {
+    std::int64_t start;  ///< Bytes from the leader's offset.
+    std::int64_t bytes;
+    std::int64_t slot;  ///< Where its copy is, if it needs one, among those of its block.
+  };
+  llvm::SmallVector<Part, 1> parts{};  ///< One for each segment of the warp.
   /// Later windows whose guards come with this one's. A guard ends the machine code's block, and
   /// what was loaded before it would wait in registers, or be spilled.
   llvm::SmallVector<const ReadWindow*, 2> followers{};

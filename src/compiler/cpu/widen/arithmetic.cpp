@@ -2,9 +2,11 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/cpu/prepare/far_indices.hpp"
+#include "compiler/cpu/prepare/usual_case.hpp"
 #include "compiler/cpu/widen/mask_tests.hpp"
 
 namespace crosswarp::cpu {
@@ -113,7 +115,43 @@ Value* call_in_each_lane(Lanes& lanes, llvm::CallInst& call) {
   })[0];
 }
 
+// The zero extension of bit operations on fields that were cut from 32-bit words, done on those
+// words. Null for anything else. Packing the fields and unpacking them takes many more shuffles.
+Value* in_words(Lanes& lanes, Value* narrow, unsigned depth = 5) {
+  using namespace llvm::PatternMatch;
+  llvm::IRBuilder<>& builder = lanes.builder;
+  llvm::Type* words = lanes.vector_type(builder.getInt32Ty());
+  const auto cut = [&](Value* wide) {
+    return builder.CreateAnd(
+        wide, llvm::maskTrailingOnes<std::uint32_t>(narrow->getType()->getScalarSizeInBits()));
+  };
+  Value* source = nullptr;
+  if (llvm::isa<llvm::Constant>(narrow)) return builder.CreateZExt(narrow, words);
+  if (match(narrow, m_Trunc(m_Value(source))))
+    return source->getType() == words ? cut(source) : nullptr;
+  auto* step = llvm::dyn_cast<llvm::BinaryOperator>(narrow);
+  if (!step || depth == 0 ||
+      !(step->isBitwiseLogicOp() || match(step, m_LogicalShift(m_Value(), m_ImmConstant())))) {
+    return nullptr;
+  }
+  Value* left = in_words(lanes, step->getOperand(0), depth - 1);
+  Value* right = left ? in_words(lanes, step->getOperand(1), depth - 1) : nullptr;
+  return right ? cut(builder.CreateBinOp(step->getOpcode(), left, right)) : nullptr;
+}
+
+Value* widen_from_words(Lanes& lanes, Instruction& cast) {
+  Value* narrow = cast.getOperand(0);
+  const bool is_narrow = narrow->getType()->isIntegerTy(8) || narrow->getType()->isIntegerTy(16);
+  if (!is_narrow || cast.getType()->getScalarSizeInBits() != 32) return nullptr;
+  Value* words = in_words(lanes, lanes.vector(narrow));
+  if (!words || llvm::isa<llvm::ZExtInst>(cast)) return words;
+  return lanes.builder.CreateSIToFP(words, lanes.vector_type(cast.getType()));
+}
+
 Value* vector_of(Lanes& lanes, Instruction& instruction) {
+  if (llvm::isa<llvm::ZExtInst, llvm::UIToFPInst>(instruction)) {
+    if (Value* wide = widen_from_words(lanes, instruction)) return wide;
+  }
   if (instruction.isIntDivRem()) return widen_division(lanes, instruction);
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
     Value* wide = widen_call(lanes, *call);
@@ -138,7 +176,20 @@ Value* vector_of(Lanes& lanes, Instruction& instruction) {
   return wide;
 }
 
-// `i < n` for consecutive i that cannot wrap holds in the first n - i lanes.
+bool rises_without_wrapping(const Lanes& lanes, Value* index, std::int64_t stride, bool is_signed) {
+  const Shape shape = lanes.shape(index);
+  const std::int64_t span = stride * lanes.width;
+  const unsigned bits = index->getType()->getIntegerBitWidth();
+  if (shape.leaders() != 1 || !shape.has_stride(stride) || span > std::int64_t{1} << (bits - 1))
+    return false;
+  if (shape.alignment >= llvm::Log2_64(span) && (shape.offsets[0] & (span - 1)) < stride)
+    return true;
+  const llvm::ConstantRange range = lanes.ranges.of(index);
+  return !range.isSizeLargerThan(std::uint64_t{1} << (bits - 1)) &&
+         !(is_signed ? range.isSignWrappedSet() : range.isWrappedSet());
+}
+
+// `i < n` for an i that rises from lane to lane holds in the first few lanes.
 Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
   Value* index = test.getOperand(0);
   Value* bound = test.getOperand(1);
@@ -147,10 +198,10 @@ Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
     std::swap(index, bound);
     predicate = test.getSwappedPredicate();
   }
-  const Shape shape = lanes.shape(index);
+  const std::int64_t stride = lanes.shape(index).from_leader(1);
   if (!index->getType()->isIntegerTy() || index->getType()->getIntegerBitWidth() > 32 ||
-      !lanes.shape(bound).is_uniform() || shape.leaders() != 1 || !shape.has_stride(1) ||
-      shape.alignment < llvm::Log2_32(lanes.width) || shape.offsets[0] % lanes.width != 0) {
+      !lanes.shape(bound).is_uniform() || stride <= 0 || !llvm::isPowerOf2_64(stride) ||
+      !rises_without_wrapping(lanes, index, stride, test.isSigned())) {
     return nullptr;
   }
   llvm::IRBuilder<>& builder = lanes.builder;
@@ -158,8 +209,14 @@ Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
     return builder.CreateIntCast(lanes.scalar(value), builder.getInt64Ty(), test.isSigned());
   };
   Value* room = builder.CreateSub(extend(bound), extend(index));
-  Value* less = first_lanes(builder, room);
-  Value* at_most = first_lanes(builder, builder.CreateAdd(room, builder.getInt64(1)));
+  const auto lanes_below = [&](Value* distance) {
+    if (stride == 1) return first_lanes(builder, distance);
+    return first_lanes(builder,
+                       builder.CreateAShr(builder.CreateAdd(distance, builder.getInt64(stride - 1)),
+                                          llvm::Log2_64(stride)));
+  };
+  Value* less = lanes_below(room);
+  Value* at_most = lanes_below(builder.CreateAdd(room, builder.getInt64(1)));
   const auto inverse = [&](Value* bits) { return builder.CreateXor(bits, lanes.full_mask()); };
   if (llvm::ICmpInst::isLT(predicate)) return less;
   if (llvm::ICmpInst::isLE(predicate)) return at_most;
@@ -190,6 +247,13 @@ Wide widen_far_test(Lanes& lanes, Instruction& test) {
         expand_far_test(lanes.builder, test, leader, lanes.scalar(index, segment * shape.segment));
   }
   return wide;
+}
+
+Wide widen_leader(Lanes& lanes, Instruction& leader) {
+  Value* value = leader.getOperand(0);
+  if (!lanes.shape(value).is_varying()) return {.leaders = lanes.leaders(value)};
+  return {.leaders = {
+              lanes.builder.CreateExtractElement(lanes.vector(value), lanes.first_active_lane())}};
 }
 
 // Logic stays on masks once one of its operands is there.
@@ -230,6 +294,7 @@ Instruction* insert_copy(llvm::IRBuilderBase& builder, const Instruction& instru
 void widen_arithmetic(Lanes& lanes, Instruction& instruction) {
   if (is_far_test(instruction))
     return lanes.define(&instruction, widen_far_test(lanes, instruction));
+  if (is_leader(instruction)) return lanes.define(&instruction, widen_leader(lanes, instruction));
   const Shape shape = lanes.shape(&instruction);
   if (shape.is_constant()) return;
   if (!shape.is_varying()) {

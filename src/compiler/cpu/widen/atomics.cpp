@@ -172,10 +172,12 @@ class AtomicWidener {
   // Three lanes at each end of the warp tell cheaply whether that is likely to pay.
   void update_by_crowds() {
     // A locked update takes far longer than its guard.
-    const Guards::AllLanes all = lanes_.is_full() && is_plain()
-                                     ? guards_.test_all(atomic_, lanes_.scalar(address_.root),
-                                                        address_.offset, address_.constant)
-                                     : Guards::AllLanes{};
+    const Guards::AllLanes all =
+        lanes_.is_full() && is_plain()
+            ? guards_.test_all(
+                  atomic_, lanes_.scalar(address_.root), address_.offset,
+                  {address_.constant, static_cast<std::int64_t>(ir::accessed_bytes(atomic_))})
+            : Guards::AllLanes{};
     Value* offsets =
         builder_.CreateFreeze(all.are_within ? all.offsets : lanes_.vector(address_.offset));
     const auto agree = [&](unsigned a, unsigned b, unsigned c) {

@@ -113,14 +113,15 @@ Value* Guards::contains(Instruction& access, const Address& at, std::int64_t byt
 }
 
 Value* Guards::contains_span(Instruction& access, const Address& at, std::int64_t bytes) {
-  return lanes_.is_full() ? contains(access, at, bytes) : test(access, at, bytes);
+  const Value* offset = groups_.group_of(access).address.offset;
+  const bool has_inactive_lanes = !lanes_.is_full() && offset && !lanes_.shape(offset).is_uniform();
+  return has_inactive_lanes ? test(access, at, bytes) : contains(access, at, bytes);
 }
 
 bool Guards::needs_no_test(Instruction& access) const {
   const AccessGroup& group = groups_.group_of(access);
-  return group.address.root == context(thread_, Context::sizes) ||
-         (group.is_within &&
-          (llvm::isa<llvm::LoadInst>(access) || !is_read_only(group.address.root)));
+  return group.is_within &&
+         (llvm::isa<llvm::LoadInst>(access) || !is_read_only(group.address.root));
 }
 
 Value* Guards::test(Instruction& access, const Address& at, std::int64_t bytes) {
@@ -139,10 +140,10 @@ Value* Guards::test(Instruction& access, const Address& at, std::int64_t bytes) 
 }
 
 // Sums wrap in 32 bits, but none that wraps comes out below `large_buffer_bytes`.
-Guards::AllLanes Guards::test_all(Instruction& access, Value* root, Value* offset,
-                                  std::int64_t constant) {
-  if (variant_.unguarded || needs_no_test(access))
+Guards::AllLanes Guards::test_all(Instruction& access, Value* root, Value* offset, Span span) {
+  if ((variant_.unguarded && lanes_.is_full()) || needs_no_test(access)) {
     return {lanes_.vector(offset), builder_.getTrue()};
+  }
   const auto objects = objects_of(access);
   if (has_stored_address(access) || variant_.large_buffers || variant_.reversed_views ||
       objects.size() != 1 || lanes_.scalar(objects.front()) != root) {
@@ -154,19 +155,20 @@ Guards::AllLanes Guards::test_all(Instruction& access, Value* root, Value* offse
     return builder_.CreateICmpEQ(lanes_.to_bits(is_below), lanes_.full_mask());
   };
   Value* are_near = builder_.getTrue();
-  if (is_far_test(*offset) && lanes_.shape(offset).is_varying()) {
+  if (lanes_.is_full() && is_far_test(*offset) && lanes_.shape(offset).is_varying()) {
     auto& far_test = *llvm::cast<Instruction>(offset);
     offset = far_test.getOperand(0);
     if (!lanes_.ranges.is_near(far_test)) {
       are_near = are_below(lanes_.vector(far_test.getOperand(1)), far_test.getOperand(2));
     }
   }
-  Value* offsets = lanes_.vector(offset);
+  llvm::Type* type = lanes_.vector_type(offset->getType());
+  Value* offsets = lanes_.blend(lanes_.mask, lanes_.vector(offset),
+                                llvm::ConstantInt::getSigned(type, -span.start));
   Value* starts =
       builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent_of(objects.front()).total,
-                                     builder_.getInt64(ir::accessed_bytes(access) - 1));
-  Value* positions =
-      builder_.CreateAdd(offsets, llvm::ConstantInt::getSigned(offsets->getType(), constant));
+                                     builder_.getInt64(span.bytes - 1));
+  Value* positions = builder_.CreateAdd(offsets, llvm::ConstantInt::getSigned(type, span.start));
   return {offsets,
           builder_.CreateAnd(are_below(positions, builder_.CreateTrunc(starts, offset->getType())),
                              are_near)};
@@ -253,17 +255,12 @@ void Guards::open(const ReadWindow& window) {
   Value* offset = group.address.offset ? group.address.offset : builder_.getInt32(0);
   Values& bases = window_bases_[&window];
   bases.clear();
-  std::int64_t slot = window.slot;
-  for (const auto& [segment, leader] : llvm::enumerate(lanes_.leaders(offset))) {
-    const auto [least, greatest] = lanes_.shape(offset).extremes(segment);
-    const Address at{root, leader, least + window.start};
-    const std::int64_t bytes = greatest + window.end - at.constant;
+  for (const auto& [leader, part] : llvm::zip(lanes_.leaders(offset), window.parts)) {
+    const Address at{root, leader, part.start};
     Instruction& load = *group.place();
-    Value* is_valid = lanes_.shape(offset).is_uniform() ? contains(load, at, bytes)
-                                                        : contains_span(load, at, bytes);
-    Value* start = read_or_copy(is_valid, load, at, {window_copies_, slot, bytes});
+    Value* start = read_or_copy(contains_span(load, at, part.bytes), load, at,
+                                {window_copies_, part.slot, part.bytes});
     bases.push_back(create_address(builder_, {.root = start, .constant = -at.constant}));
-    slot += static_cast<std::int64_t>(llvm::alignTo(bytes, 8));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/cpu/widen/access_groups.hpp"
-#include "compiler/cpu/widen/lanes.hpp"
+#include "compiler/cpu/widen/patterns.hpp"
 #include "core/cpu_abi.hpp"
 
 namespace crosswarp::cpu {
@@ -30,9 +30,9 @@ class Guards {
     llvm::Value* are_within = nullptr;  ///< Null if there is no cheap test.
   };
 
-  /// The same for all lanes at once. `offset` is the thread's.
-  AllLanes test_all(llvm::Instruction& access, llvm::Value* root, llvm::Value* offset,
-                    std::int64_t constant);
+  /// The same for all lanes at once. `offset` is the thread's. Inactive lanes get the array's
+  /// start.
+  AllLanes test_all(llvm::Instruction& access, llvm::Value* root, llvm::Value* offset, Span span);
 
   /// `contains`, for a vector move. What it reads for inactive lanes is guarded in any variant.
   llvm::Value* contains_span(llvm::Instruction& access, const Address& at, std::int64_t bytes);

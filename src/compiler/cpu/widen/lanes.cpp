@@ -201,6 +201,16 @@ Value* Lanes::spill(Value* vector, unsigned slot) {
   return memory;
 }
 
+Values Lanes::elements(Value* vector) {
+  llvm::Type* type = vector->getType()->getScalarType();
+  Value* memory = spill(vector, 0);
+  Values scalars;
+  for (unsigned lane = 0; lane < width; ++lane) {
+    scalars.push_back(builder.CreateLoad(type, builder.CreateConstGEP1_32(type, memory, lane)));
+  }
+  return scalars;
+}
+
 Values Lanes::for_each_lane(llvm::ArrayRef<Value*> inputs, LaneBody body, unsigned copies) {
   Values sources;
   for (Value* input : inputs) sources.push_back(spill(input, sources.size()));

@@ -88,6 +88,9 @@ class Lanes {
   /// Copies a vector to memory that is valid until the next use of the same `slot`.
   llvm::Value* spill(llvm::Value* vector, unsigned slot);
 
+  /// All of a vector's elements, by way of memory: a load is quicker than an extraction.
+  Values elements(llvm::Value* vector);
+
   /// Memory of this size that is valid until the next call.
   llvm::Value* temporary(std::size_t bytes);
 

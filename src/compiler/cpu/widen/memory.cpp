@@ -9,6 +9,7 @@
 #include "compiler/cpu/widen/expectation.hpp"
 #include "compiler/cpu/widen/fetch_ahead.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
+#include "compiler/cpu/widen/records.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::cpu {
@@ -238,29 +239,52 @@ class AccessWidener {
     return {};
   }
 
-  // One test of a whole warp's addresses leaves a loop with no branches.
+  // One test of a whole warp's addresses leaves code with no branches.
   Values gather_or_scatter() {
     note_lane_by_lane(first_);
-    const std::int64_t field = group_.fields.front();
-    const auto [offsets, are_within] = root_ && lanes_.is_full() && group_.fields.size() == 1
-                                           ? guards_.test_all(first_, root_, offset_, field)
-                                           : Guards::AllLanes{};
+    Pattern own = pattern_;
+    own.shape = Shape::varying(lanes_.width);
+    const bool are_records = has_records(own, is_load_);
+    const bool is_in_loop = lanes_.analysis.control().loops().getLoopFor(first_.getParent());
+    // A loop over the active lanes is shorter, but a CPU cannot foresee its end.
+    const bool takes_all =
+        lanes_.is_full() || (is_load_ && !first_.isAtomic() && !first_.isVolatile() && is_in_loop);
+    const auto [low, high] = std::ranges::minmax(group_.fields);
+    const Span span{low, high - low + static_cast<std::int64_t>(ir::accessed_bytes(first_))};
+    const auto [offsets, are_within] =
+        root_ && takes_all && (are_records || group_.fields.size() == 1)
+            ? guards_.test_all(first_, root_, offset_, span)
+            : Guards::AllLanes{};
     if (!are_within) return move_lane_by_lane(lanes_.vector(offset_));
-    const auto move_one = [&](llvm::ArrayRef<Value*> lane) {
-      Values operands(lane);
-      operands.back() = create_address(builder_, {root_, lane.back(), field});
-      Value* moved = copy_access(operands);
-      return is_load_ ? Values{moved} : Values{};
-    };
-    Values inputs = stored_;
-    inputs.push_back(offsets);
     return lanes_.choose(
-        are_within, [&] { return lanes_.for_each_lane(inputs, move_one, Lanes::many_copies); },
+        are_within, [&] { return are_records ? move_records(own, offsets) : move_all(offsets); },
         [&] {
           const llvm::SaveAndRestore restore(lanes_.mask, lanes_.opaque_mask());
           return move_lane_by_lane(lanes_.vector(offset_));
         },
         Lanes::nearly_always);
+  }
+
+  Values move_all(Value* offsets) {
+    const llvm::SaveAndRestore<Value*> restore(lanes_.mask, lanes_.full_mask());
+    const auto move_one = [&](llvm::ArrayRef<Value*> lane) {
+      Values operands(lane);
+      operands.back() = create_address(builder_, {root_, lane.back(), group_.fields.front()});
+      Value* moved = copy_access(operands);
+      return is_load_ ? Values{moved} : Values{};
+    };
+    Values inputs = stored_;
+    inputs.push_back(offsets);
+    return lanes_.for_each_lane(inputs, move_one, Lanes::many_copies);
+  }
+
+  Values move_records(const Pattern& own, Value* offsets) {
+    Values bases;
+    for (Value* offset : lanes_.elements(offsets))
+      bases.push_back(builder_.CreatePtrAdd(root_, offset));
+    if (is_load_) return load_records(lanes_, own, bases);
+    store_records(lanes_, own, bases, stored_);
+    return {};
   }
 
   Values move_lane_by_lane(Value* offsets) {

@@ -26,6 +26,14 @@ bool fills_units(const Pattern& pattern, std::int64_t unit) {
   return record_bytes(pattern) % unit == 0;
 }
 
+// Whether each block's worth of lanes has its `bytes` side by side.
+bool fills_blocks(const Shape& shape, std::int64_t bytes) {
+  const unsigned together = block_bytes / bytes;
+  return shape.segment >= together && llvm::all_of(llvm::seq(shape.width), [&](unsigned lane) {
+           return lane % together == 0 || shape.offsets[lane] - shape.offsets[lane - 1] == bytes;
+         });
+}
+
 // Moves records by way of 16-byte blocks, within which every CPU can interleave two registers.
 // That turns each element's index one bit round, so enough rounds swap its lane and its field.
 class Transposer {
@@ -49,7 +57,6 @@ class Transposer {
   }
 
   Values load() {
-    llvm::Type* type = llvm::FixedVectorType::get(pattern_.element, block_);
     llvm::SmallVector<Values> parts(pattern_.fields.size());
     llvm::SmallVector<Values> tiles;
     for_each_tile([&](unsigned first, std::int64_t start) {
@@ -57,8 +64,7 @@ class Transposer {
       for (unsigned row = 0; row < registers_; ++row) {
         Values blocks;
         for (unsigned lane = first; lane < first + length_; lane += block_) {
-          blocks.push_back(
-              builder_.CreateAlignedLoad(type, address(lane, row, start), llvm::Align(1)));
+          blocks.push_back(load_block(lane + row * block_ / registers_, start));
         }
         rows.push_back(concatenate(builder_, blocks));
       }
@@ -91,7 +97,8 @@ class Transposer {
       for (unsigned lane = 0; lane < length_; lane += block_) {
         for (unsigned row = 0; row < registers_; ++row) {
           builder_.CreateAlignedStore(slice(rows[row], lane, block_),
-                                      address(first + lane, row, start), llvm::Align(1));
+                                      address(first + lane + row * block_ / registers_, start),
+                                      llvm::Align(1));
         }
       }
     });
@@ -101,12 +108,23 @@ class Transposer {
   void for_each_tile(llvm::function_ref<void(unsigned first_lane, std::int64_t start)> visit) {
     const auto [low, high] = std::ranges::minmax(pattern_.fields);
     for (unsigned first = 0; first < lanes_.width; first += length_) {
-      for (std::int64_t start = low; start < high; start += block_bytes) visit(first, start);
+      for (std::int64_t start = low; start <= high; start += block_bytes) visit(first, start);
     }
   }
 
-  Value* address(unsigned first_lane, unsigned row, std::int64_t start) {
-    const unsigned lane = first_lane + row * block_ / registers_;
+  Value* load_block(unsigned first_lane, std::int64_t start) {
+    const bool is_whole = fills_blocks(pattern_.shape, registers_ * pattern_.element_bytes);
+    const unsigned length = is_whole ? block_ : registers_;
+    Values pieces;
+    for (unsigned lane = first_lane; pieces.size() * length < block_; ++lane) {
+      pieces.push_back(
+          builder_.CreateAlignedLoad(llvm::FixedVectorType::get(pattern_.element, length),
+                                     address(lane, start), llvm::Align(1)));
+    }
+    return concatenate(builder_, pieces);
+  }
+
+  Value* address(unsigned lane, std::int64_t start) {
     return create_address(builder_, {.root = bases_[lane / pattern_.shape.segment],
                                      .constant = pattern_.shape.from_leader(lane) + start});
   }
@@ -126,7 +144,7 @@ class Transposer {
 
   // Each round doubles the distance between elements that were neighbours, up to `factor`.
   Values interleaved(Values rows, unsigned factor) {
-    for (unsigned round = 1; round < factor; round *= 2) {
+    for (unsigned round = 1; round < factor && registers_ > 1; round *= 2) {
       Values next;
       for (unsigned row = 0; row < registers_; ++row) {
         llvm::SmallVector<int, warp_size> sources;
@@ -167,13 +185,71 @@ struct Words {
   }
 
   std::size_t word_of(std::int64_t field) const { return (field - low) / word_bytes; }
-  std::uint64_t shift_of(std::int64_t field) const { return (field - low) % word_bytes * 8; }
+  std::int64_t byte_of(std::int64_t field) const { return (field - low) % word_bytes; }
 
   std::int64_t low;
   llvm::SmallVector<std::int64_t> fields;
   Pattern pattern;
   Values bases;
 };
+
+Value* field_in(Lanes& lanes, Value* words, std::int64_t byte, llvm::Type* element) {
+  llvm::IRBuilder<>& builder = lanes.builder;
+  return builder.CreateTruncOrBitCast(builder.CreateLShr(words, byte * 8),
+                                      lanes.vector_type(element));
+}
+
+Values load_as_words(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
+  const Words words(lanes, pattern, bases);
+  if (!is_worth_loading(words.pattern, lanes.unit)) return {};
+  const Values loaded = load_pattern(lanes, words.pattern, words.bases);
+  Values vectors;
+  for (const std::int64_t field : pattern.fields) {
+    vectors.push_back(
+        field_in(lanes, loaded[words.word_of(field)], words.byte_of(field), pattern.element));
+  }
+  return vectors;
+}
+
+// Pieces of a record, of 4, 8 or 16 bytes, that cover its fields and do not reach beyond them.
+llvm::SmallVector<Span> chunks_of(const Pattern& pattern) {
+  llvm::SmallVector<std::int64_t, 16> fields(pattern.fields);
+  llvm::sort(fields);
+  const std::int64_t end = fields.back() + pattern.element_bytes;
+  const auto longest =
+      std::min<std::int64_t>(block_bytes, std::bit_floor<std::uint64_t>(end - fields.front()));
+  const bool are_aligned = llvm::all_of(fields, [&](std::int64_t field) {
+    return (field - fields.front()) % pattern.element_bytes == 0;
+  });
+  if (pattern.element_bytes > word_bytes || longest < word_bytes || !are_aligned) return {};
+  llvm::SmallVector<Span> chunks;
+  for (const auto* first = fields.begin(); first != fields.end();) {
+    const auto* next = std::lower_bound(first, std::as_const(fields).end(), *first + longest);
+    const auto bytes = std::max<std::int64_t>(
+        word_bytes, std::bit_ceil<std::uint64_t>(next[-1] + pattern.element_bytes - *first));
+    chunks.push_back({std::min(*first, end - bytes), bytes});
+    first = next;
+  }
+  return chunks;
+}
+
+Values load_chunks(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
+                   llvm::ArrayRef<Span> chunks) {
+  Values vectors(pattern.fields.size());
+  for (const Span& chunk : chunks) {
+    llvm::SmallVector<std::int64_t, 4> starts;
+    for (std::int64_t at = 0; at < chunk.bytes; at += word_bytes)
+      starts.push_back(chunk.start + at);
+    const Pattern of_words{pattern.shape, starts, lanes.builder.getInt32Ty(), word_bytes};
+    const Values words = Transposer(lanes, of_words, bases).load();
+    for (auto [field, vector] : llvm::zip(pattern.fields, vectors)) {
+      const std::int64_t at = field - chunk.start;
+      if (vector || at < 0 || at >= chunk.bytes) continue;
+      vector = field_in(lanes, words[at / word_bytes], at % word_bytes, pattern.element);
+    }
+  }
+  return vectors;
+}
 
 // Where records overlap, the order of the stores would matter.
 bool has_separate_records(const Pattern& pattern) {
@@ -186,19 +262,28 @@ bool has_separate_records(const Pattern& pattern) {
 
 }  // namespace
 
+bool has_records(const Pattern& pattern, bool to_load) {
+  if (pattern.fields.size() < 2) return false;
+  if (to_load) {
+    const std::size_t chunks = chunks_of(pattern).size();
+    return chunks != 0 && chunks < pattern.fields.size();
+  }
+  return pattern.element_bytes <= word_bytes && fills_units(pattern, block_bytes);
+}
+
 Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
   if (Transposer::suits(pattern)) return Transposer(lanes, pattern, bases).load();
-  if (!Words::suit(pattern)) return {};
-  const Words words(lanes, pattern, bases);
-  if (!is_worth_loading(words.pattern, lanes.unit)) return {};
-  const Values loaded = load_pattern(lanes, words.pattern, words.bases);
-  Values vectors;
-  for (const std::int64_t field : pattern.fields) {
-    vectors.push_back(lanes.builder.CreateTrunc(
-        lanes.builder.CreateLShr(loaded[words.word_of(field)], words.shift_of(field)),
-        lanes.vector_type(pattern.element)));
+  if (!has_records(pattern, true)) return {};
+  const auto chunks = chunks_of(pattern);
+  const bool are_whole = llvm::all_of(
+      chunks, [&](const Span& chunk) { return fills_blocks(pattern.shape, chunk.bytes); });
+  if (!are_whole && Words::suit(pattern)) {
+    if (Values vectors = load_as_words(lanes, pattern, bases); !vectors.empty()) return vectors;
   }
-  return vectors;
+  const bool beats_shuffles = pattern.fields.size() >= (are_whole ? 2 : 3) * chunks.size() &&
+                              (are_whole || pattern.element_bytes < word_bytes);
+  if (!beats_shuffles && is_worth_loading(pattern, lanes.unit)) return {};
+  return load_chunks(lanes, pattern, bases, chunks);
 }
 
 bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
@@ -210,14 +295,14 @@ bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> 
   }
   if (!Words::suit(pattern)) return false;
   const Words words(lanes, pattern, bases);
-  if (!is_worth_storing(words.pattern)) return false;
+  if (!has_records(words.pattern, false) && !is_worth_storing(words.pattern)) return false;
   llvm::IRBuilder<>& builder = lanes.builder;
   llvm::Type* type = lanes.vector_type(builder.getInt32Ty());
   Values packed(words.fields.size(), llvm::Constant::getNullValue(type));
   for (const auto& [field, vector] : llvm::zip(pattern.fields, vectors)) {
     Value*& word = packed[words.word_of(field)];
     word = builder.CreateOr(
-        builder.CreateShl(builder.CreateZExt(vector, type), words.shift_of(field)), word);
+        builder.CreateShl(builder.CreateZExt(vector, type), words.byte_of(field) * 8), word);
   }
   store_pattern(lanes, words.pattern, words.bases, packed);
   return true;

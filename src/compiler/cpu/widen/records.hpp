@@ -6,8 +6,11 @@
 
 namespace crosswarp::cpu {
 
-/// Loads 16 bytes for each lane and transposes them, or unpacks narrow fields from 32-bit words.
-/// Returns nothing if the pattern suits neither.
+/// Whether the functions below are sure to move these fields, if each lane has a base of its own.
+bool has_records(const Pattern& pattern, bool to_load);
+
+/// Loads up to 16 bytes at a time for each lane and transposes them, and unpacks narrow fields from
+/// 32-bit words. Returns nothing if general shuffles would do better.
 Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<llvm::Value*> bases);
 
 /// Returns false, and does nothing, unless the fields fill whole blocks of 16 bytes.

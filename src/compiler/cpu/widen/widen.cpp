@@ -89,14 +89,20 @@ class Widener {
     }
   }
 
-  void emit_if(Value* condition, llvm::function_ref<void()> body) {
+  llvm::BranchInst& emit_if(Value* condition, llvm::function_ref<void()> body,
+                            llvm::function_ref<void()> otherwise = nullptr) {
     llvm::BasicBlock* taken = lanes_.new_block("then");
+    llvm::BasicBlock* other = otherwise ? lanes_.new_block("else") : nullptr;
     llvm::BasicBlock* merge = lanes_.new_block("merge");
-    builder_.CreateCondBr(condition, taken, merge);
-    builder_.SetInsertPoint(taken);
-    body();
-    builder_.CreateBr(merge);
+    llvm::BranchInst& branch = *builder_.CreateCondBr(condition, taken, other ? other : merge);
+    for (const auto& [block, emit] : {std::pair(taken, body), std::pair(other, otherwise)}) {
+      if (!block) continue;
+      builder_.SetInsertPoint(block);
+      emit();
+      builder_.CreateBr(merge);
+    }
     builder_.SetInsertPoint(merge);
+    return branch;
   }
 
   void emit_children(llvm::ArrayRef<Region*> children, Value* parent_mask) {
@@ -104,15 +110,36 @@ class Widener {
       const Inbox& inbox = inboxes_[child];
       if (child->arrival == Arrival::all) {
         emit_region(*child, parent_mask);
-      } else if (starts_edge_path(*child->block)) {
-        emit_if(read(inbox.reached),
-                [&] { knowing_partial([&] { emit_region(*child, parent_mask); }); });
       } else if (child->arrival == Arrival::all_or_none) {
-        emit_if(read(inbox.reached), [&] { emit_region(*child, parent_mask); });
+        emit_if(read(inbox.reached), [&] { emit_taken(*child, parent_mask); });
       } else {
         emit_divergent(*child, read(inbox.mask));
       }
     }
+  }
+
+  // Two `if`s in a row would keep what the second needs alive through the first.
+  void emit_arms_and_children(const Region& region, llvm::BranchInst& branch, Value* mask) {
+    auto rest = region.children;
+    const auto is_arm = [&](const Region* child) {
+      return child->arrival == Arrival::all_or_none &&
+             child->block->getSinglePredecessor() == region.block;
+    };
+    if (llvm::count_if(rest, is_arm) == 2) {
+      const auto arm = [&](unsigned side) {
+        return
+            [&, side] { emit_taken(analysis_.control().region(branch.getSuccessor(side)), mask); };
+      };
+      emit_if(lanes_.scalar(branch.getCondition()), arm(0), arm(1))
+          .copyMetadata(branch, llvm::LLVMContext::MD_prof);
+      llvm::erase_if(rest, is_arm);
+    }
+    emit_children(rest, mask);
+  }
+
+  void emit_taken(const Region& region, Value* mask) {
+    if (!starts_edge_path(*region.block)) return emit_region(region, mask);
+    knowing_partial([&] { emit_region(region, mask); });
   }
 
   void emit_divergent(const Region& region, Value* mask) {
@@ -199,8 +226,10 @@ class Widener {
       emit_instruction(instruction);
     }
     for (const Region* child : region.children) empty_inbox(*child);
-    if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(&end)) emit_branch(*branch);
-    emit_children(region.children, mask);
+    if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(&end)) {
+      emit_branch(*branch);
+      emit_arms_and_children(region, *branch, mask);
+    }
   }
 
   void read_phis(const Region& region) {
