@@ -37,7 +37,10 @@ class Terms {
 
   /// False if some term rules the guess out.
   bool add(Value* value, std::uint64_t factor) {
-    auto* term = llvm::dyn_cast<Instruction>(without_factors(value, factor));
+    value = without_factors(value, factor);
+    const bool is_position = llvm::isa<llvm::Argument>(value) && value->getType()->isIntegerTy();
+    if (is_position) return factor > max_unit * bytes_;
+    auto* term = llvm::dyn_cast<Instruction>(value);
     if (!term || !seen_.insert(term).second) return true;
     if (seen_.size() > max_terms) return false;
     if (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(term)) return add_element(*element);
