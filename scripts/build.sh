@@ -30,8 +30,8 @@ configure() {
   echo "${options[*]}" >"$record"
 }
 
-# build TARGET
+# build TARGET...
 build() {
   configure
-  cmake --build "$root/build" --target "$1" -- -k 0 || fail "the build failed"
+  cmake --build "$root/build" --target "$@" -- -k 0 || fail "the build failed"
 }

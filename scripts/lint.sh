@@ -43,8 +43,7 @@ check_shell() { sources '.*\.sh' | xargs -0 shellcheck --external-sources dev .c
 run_lint() {
   use_toolchain lint
   use_venv
-  build all # clang-tidy reads the headers that the build generates.
-  build crosswarp_tidy_plugin
+  build all crosswarp_tidy_plugin # clang-tidy reads the headers that the build generates.
   cd "$root" || exit
   check clang-format check_format
   check "ruff format" .venv/bin/ruff format --check --quiet .

@@ -117,11 +117,11 @@ def test_root_is_not_asked_and_needs_no_sudo(machine):
     assert machine.calls("sudo") == []
 
 
-def test_the_demo_needs_no_linter_and_builds_one_target(machine):
+def test_the_demo_needs_no_linter_and_builds_only_itself_and_the_command(machine):
     machine.be_debian(lacking="clang-tidy-22")
     assert machine.dev("demo").returncode == 0
     assert machine.calls("sudo") == []
-    assert "--target crosswarp_demo " in machine.calls("cmake")[-1]
+    assert "--target crosswarp_demo crosswarp_cli --" in machine.calls("cmake")[-1]
 
 
 @pytest.mark.parametrize("program", ["micromamba", "conda"])
