@@ -153,7 +153,10 @@ use_venv() {
   local record=$venv/installed-by-dev
   wanted=$(echo "$venv $python" && cat "$requirements")
   if [[ -x $venv/bin/python && -f $record && $(<"$record") == "$wanted" ]]; then return; fi
-  may_install "with pip into $venv: $(grep -o '^[^#;]*' "$requirements" | xargs)" || exit 1
+  local elsewhere=darwin names
+  if is_macos; then elsewhere=linux; fi
+  names=$(grep -v "'$elsewhere'" "$requirements" | grep -o '^[^#;]*' | xargs)
+  may_install "with pip into $venv: $names" || exit 1
   # What the developer added stays, unless the folder was moved or has another Python.
   if [[ ! -x $venv/bin/python ]] || ! grep -qsxF -- "$venv $python" "$record"; then
     "$python" -m venv --clear "$venv"
