@@ -27,6 +27,8 @@ conform_on_metal(metal
 conform_on_metal(cpu
   Addressing.Strided*:*.EachThreadMayWalk*:*.PrivateArraysOfStructs*:Barriers.ATree*:GridStrideLoops.*:Positions.*)
 conform_on_metal(kernel_lib SimdgroupMatrix.*:Overloads.Bfloat*)
+conform_on_metal(cuda Files.*:Language.KernelsHave*)
+conform_on_metal(cuda_lib CudaAtomics.*MemoryIsLost:CudaIntegers.*)
 conform_on_metal(mlxc MlxKernel.*:MlxSupport.*)
 conform_on_metal(messages
   Assertion.IsAFault*:NestedFailure.ABadSize*:Print.Keeps*:Print.Faults*:NestedLaunch.*-*.ChildrenSee*:*.AChildFollowsPointers*)
