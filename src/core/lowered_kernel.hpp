@@ -23,8 +23,9 @@ struct Accumulator {
 
 /// What the code does, as far as launching it depends on that.
 struct KernelTraits {
-  bool sees_groups = false;  ///< Its results can depend on how threads are grouped.
-  bool sees_warps = false;   ///< They can depend on the order of threads within a group, too.
+  bool sees_groups = false;      ///< Its results can depend on how threads are grouped.
+  bool sees_warps = false;       ///< They can depend on the order of threads within a group, too.
+  bool prefers_columns = false;  ///< It is quicker on a CPU with its warps along y.
   bool has_loops = false;
   std::uint64_t instructions = 0;
   std::uint64_t shared_bytes = 0;

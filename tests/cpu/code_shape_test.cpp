@@ -96,6 +96,10 @@ TEST(CodeShape, AStrideThatIsUsuallyOneHasAVectorPath) {
   EXPECT_THAT(code_of("y[i] = x[i * n + at.y] + 1;"), Not(loads_vectors));
 }
 
+TEST(CodeShape, WarpsLieAlongTheAxisThatHasNeighbouringElements) {
+  EXPECT_THAT(code_of("y[i * n + at.y] = x[i * n + at.y] + 1;", {16, 16}), Not(loads_single_lanes));
+}
+
 TEST(CodeShape, IndicesInAPrivateArrayKeepTheirShapes) {
   EXPECT_THAT(code_of(R"(
     uint starts[3];

@@ -1,5 +1,6 @@
 """Code that has a version for its usual case gives NumPy's answer in the other cases too."""
 
+import crosswarp as cw
 import numpy as np
 import pytest
 
@@ -85,3 +86,51 @@ def test_a_bound_on_an_index_that_steps_by_several(index, name):
         compare(y, int(n), groups=1, group_size=64)
         expected = [values < n, values <= n, values == n, values > n, values >= n]
         np.testing.assert_array_equal(y, expected)
+
+
+@pytest.mark.parametrize("width", [3, 7, 28, 40, 64])
+@pytest.mark.parametrize("stride", [1, 2])
+def test_a_convolution_whose_warps_span_several_rows(width, stride):
+    convolve = kernel(
+        """device const int* x, device int* y, constant int& width, constant int& stride,
+        constant int& taps, constant int& first""",
+        """const int at = int(i) + first, column = at % width, row = at / width % 5;
+        const int layer = at / (5 * width);
+        int sum = 0;
+        for (int tap = 0; tap < taps; ++tap) {
+          const int from = column * stride + tap - 1;
+          if (from >= 0 && from < width) sum += (tap + 1) * x[(layer * 5 + row) * width + from];
+        }
+        y[i] += sum;""",
+    )
+    x = RNG.integers(1, 100, 15 * width).astype("i4")
+    for first in 0, -9:
+        y = np.zeros(x.size, "i4")
+        convolve(x, y, width, stride, 3, first, total_threads=y.size)
+        rows, columns = divided(np.arange(y.size) + first, width)
+        starts = columns[:, None] * stride + np.arange(3) - 1
+        values = read(x, rows[:, None] * width + starts) * ((starts >= 0) & (starts < width))
+        np.testing.assert_array_equal(y, values @ [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("position", "group_size"),
+    [
+        ("at", None),
+        ("group * uint2(16, 8) + local", (16, 8)),
+        ("group * uint2(2, 64) + local", (2, 64)),
+    ],
+)
+def test_a_kernel_whose_x_is_the_row(position, group_size):
+    source = f"""kernel void k(device const int* a, device int* b, constant uint& n,
+        uint2 at [[thread_position_in_grid]], uint2 group [[threadgroup_position_in_grid]],
+        uint2 local [[thread_position_in_threadgroup]]) {{
+      const uint2 p = {position};
+      b[p.x * n + p.y] = a[p.x * n + p.y] * 1000 + a[p.y] + p.x;
+    }}"""
+    by_rows = cw.compile(source, language="metal")["k"]
+    a, b = RNG.integers(1, 100, (37, 300)).astype("i4"), np.zeros((37, 300), "i4")
+    by_rows(a, b, 300, total_threads=(37, 300), group_size=group_size)
+    np.testing.assert_array_equal(b, a * 1000 + a[0] + np.arange(37)[:, None])
+    with pytest.raises(cw.KernelFault, match=r"thread \(36, 299, 0\)"):
+        by_rows(a, b.ravel()[:-1], 300, total_threads=(37, 300), group_size=group_size)

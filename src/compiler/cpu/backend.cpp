@@ -44,6 +44,7 @@ namespace {
 
 // Threads that go through a grid-stride loop together: enough to read whole pages.
 constexpr unsigned streaming_threads = 4096;
+constexpr unsigned shortest_column = 4;  // Lanes with a shape.
 
 bool has_group_parameter(const llvm::Function& kernel) {
   return llvm::any_of(kernel.args(), ir::is_group_memory);
@@ -92,17 +93,8 @@ class Pipeline {
  public:
   Pipeline(const LoweredKernel& kernel, const Variant& variant, bool must_widen = false) {
     plan_.variant = variant;
-    llvm::Function* thread = &load(kernel);
-    plan_.width = variant.checked ? warp_size : choose_width(*thread, kernel.traits, unit_);
-    const bool may_be_unwidened =
-        !must_widen && !variant.checked && kernel.traits.has_loops && !has_warp_bounds(*thread);
-    thread = &prepare(*thread, kernel);
-    if (may_be_unwidened && is_quicker_unwidened(*thread, plan_.width)) {
-      plan_.width = 1;
-      thread = &prepare(load(kernel), kernel);
-    }
-
-    Widened widened = widen(*thread, plan_.width, unit_, plan_.variant);
+    llvm::Function& thread = prepare_in_best_form(kernel, must_widen);
+    Widened widened = widen(thread, plan_.width, unit_, plan_.variant, plan_.order);
     fault_sites_ = std::move(widened.fault_sites);
     loop_locations_ = std::move(widened.loop_locations);
     slow_spots_ = take_slow_spots(*module_, kernel.signature);
@@ -157,6 +149,27 @@ class Pipeline {
     return source;
   }
 
+  // A kernel that cannot tell where its warps end gets those that suit the CPU.
+  llvm::Function& prepare_in_best_form(const LoweredKernel& kernel, bool must_widen) {
+    const Variant& variant = plan_.variant;
+    const KernelTraits& traits = kernel.traits;
+    llvm::Function& source = load(kernel);
+    plan_.width = warp_size;
+    if (variant.checked || !(traits.has_loops || traits.prefers_columns) ||
+        has_warp_bounds(source)) {
+      return prepare(source, kernel);
+    }
+    plan_.width = choose_width(source, unit_);
+    if (traits.prefers_columns && variant.group_size[1] >= shortest_column &&
+        variant.group_size[2] == 1) {
+      plan_.order = LaneOrder::columns;
+    }
+    llvm::Function& thread = prepare(source, kernel);
+    if (must_widen || !is_quicker_unwidened(thread, plan_.width)) return thread;
+    plan_.width = 1;
+    return prepare(load(kernel), kernel);
+  }
+
   StateMachine run_warps_in_turn(llvm::Function& warp) const {
     const Variant& variant = plan_.variant;
     const auto loops =
@@ -179,7 +192,7 @@ class Pipeline {
       remove_stops(kernel);
     }
 
-    llvm::Function& thread = bind_positions(kernel, variant, plan_.width);
+    llvm::Function& thread = bind_positions(kernel, variant, plan_.width, plan_.order);
     target_.adopt(thread);
     ir::forbid_speculative_reads(thread, variant.checked);
     ir::tidy(thread, passes_);

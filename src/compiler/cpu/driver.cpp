@@ -110,7 +110,7 @@ class DriverBuilder {
   }
 
   void start_at(Value* index) {
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned axis : axes_in(plan_.order)) {
       Value* count = builder_.CreateZExt(group_count(axis), builder_.getInt64Ty());
       Value* id = axis == 2 ? index : builder_.CreateURem(index, count);
       builder_.CreateStore(builder_.CreateTrunc(id, builder_.getInt32Ty()), group_[axis]);
@@ -120,7 +120,7 @@ class DriverBuilder {
 
   void advance_group() {
     llvm::BasicBlock* done = new_block("next_group");
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned axis : axes_in(plan_.order)) {
       Value* next = builder_.CreateAdd(read(group_[axis]), number(1));
       builder_.CreateStore(next, group_[axis]);
       if (axis == 2) break;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/cpu/barriers.hpp"
+#include "compiler/cpu/prepare/positions.hpp"
 #include "core/cpu_abi.hpp"
 
 namespace crosswarp::cpu {
@@ -11,6 +12,7 @@ struct DriverPlan {
   StateMachine machine;
   Variant variant;
   unsigned width = 0;
+  LaneOrder order = LaneOrder::rows;
   unsigned batch_groups = 1;        ///< Groups whose warps take turns with each other.
   std::uint64_t group_bytes = 0;    ///< Of one group's arrays.
   std::uint64_t private_bytes = 0;  ///< Of one warp's arrays.

@@ -33,6 +33,13 @@ unsigned most_carried_floats(llvm::Function& kernel) {
   return most;
 }
 
+bool is_gather(Instruction& access, const ShapeAnalysis& analysis) {
+  const llvm::Use* address = ir::address_operand(access);
+  if (!address || !analysis.shape(*address).is_varying()) return false;
+  const llvm::Value* offset = address_of(access).offset;
+  return !offset || analysis.likely_shape(offset).is_varying();
+}
+
 bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) {
   if (!analysis.control().region(loop.getHeader()).is_divergent_loop) return false;
   std::size_t size = 0;
@@ -41,12 +48,9 @@ bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) 
   for (llvm::BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
       size += !llvm::isa<llvm::PHINode, llvm::GetElementPtrInst>(instruction);
-      const llvm::Use* address = ir::address_operand(instruction);
-      if (!address || !analysis.shape(*address).is_varying()) continue;
-      llvm::Value* offset = address_of(instruction).offset;
-      if (offset && !analysis.likely_shape(offset).is_varying()) continue;
+      if (!is_gather(instruction, analysis)) continue;
       ++gathers;
-      walks |= walk_of(offset, loop).has_value();
+      walks |= walk_of(address_of(instruction).offset, loop).has_value();
     }
   }
   return walks && size <= gathers * instructions_per_gather;
@@ -62,10 +66,9 @@ bool has_warp_bounds(llvm::Function& kernel) {
          });
 }
 
-unsigned choose_width(llvm::Function& kernel, const KernelTraits& traits, const VectorUnit& unit) {
-  if (!traits.has_loops) return warp_size;
+unsigned choose_width(llvm::Function& kernel, const VectorUnit& unit) {
   const unsigned carried = most_carried_floats(kernel);
-  if (carried < several_carried || has_warp_bounds(kernel)) return warp_size;
+  if (carried < several_carried) return warp_size;
   return std::clamp(unit.bytes / (carried < many_carried ? 2 : 4), 8U, warp_size);
 }
 

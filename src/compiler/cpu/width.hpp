@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/cpu/target.hpp"
-#include "core/lowered_kernel.hpp"
 
 namespace crosswarp::cpu {
 
@@ -10,7 +9,7 @@ namespace crosswarp::cpu {
 bool has_warp_bounds(llvm::Function& kernel);
 
 /// Fewer lanes for a loop that carries many values, so that they stay in registers.
-unsigned choose_width(llvm::Function& kernel, const KernelTraits& traits, const VectorUnit& unit);
+unsigned choose_width(llvm::Function& kernel, const VectorUnit& unit);
 
 // Whether a prepared thread's code is quicker one thread at a time: its loops have each lane walk
 // through its own part of an array, for its own number of turns, and compute little.

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/ir/intrinsics.hpp"
+#include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::ir {
 namespace {
@@ -103,6 +104,15 @@ void keep_before_barriers(llvm::Function& function, InstructionTest is_barrier,
     }
   }
   add_edges_never_taken(function, edges);
+}
+
+bool needs_lanes_in_step(llvm::Instruction* instruction) {
+  if (instruction->isAtomic() || instruction->isVolatile()) return true;
+  if (!llvm::isa<llvm::StoreInst>(instruction)) {
+    return intrinsic_called(*instruction) != Intrinsic::none || instruction->mayWriteToMemory();
+  }
+  const llvm::Value* object = object_of(instruction->getOperand(1));
+  return !object || is_group_memory(*object);
 }
 
 }  // namespace crosswarp::ir

@@ -30,4 +30,7 @@ void keep_in_their_loops(llvm::Function& function, InstructionTest involves_othe
 void keep_before_barriers(llvm::Function& function, InstructionTest is_barrier,
                           InstructionTest writes_shared_memory);
 
+/// Whether other lanes could tell if one ran it sooner or later than they do, with no race.
+bool needs_lanes_in_step(llvm::Instruction* instruction);
+
 }  // namespace crosswarp::ir

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/ir/inner_axis.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 #include "compiler/ir/refusal.hpp"
@@ -124,6 +125,7 @@ KernelTraits analyse_kernel(llvm::Function& kernel, std::vector<Parameter>& para
       add_private_array(*array, traits);
     }
   }
+  traits.prefers_columns = !traits.sees_warps && has_neighbours_along_y(kernel);
   return traits;
 }
 

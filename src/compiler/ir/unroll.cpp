@@ -13,6 +13,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
+#include "compiler/ir/convergence.hpp"
 #include "compiler/ir/intrinsics.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
@@ -147,20 +148,11 @@ bool depends_on_lane(llvm::Value* value) {
   return false;
 }
 
-// Lanes that take their last few turns in another loop are no longer in step with the rest.
-bool needs_lanes_in_step(llvm::Instruction* instruction) {
-  if (instruction->isAtomic() || instruction->isVolatile()) return true;
-  if (!llvm::isa<llvm::StoreInst>(instruction)) {
-    return intrinsic_called(*instruction) != Intrinsic::none || instruction->mayWriteToMemory();
-  }
-  const llvm::Value* object = object_of(instruction->getOperand(1));
-  return !object || is_group_memory(*object);
-}
-
 unsigned copies_if_own_walk(const llvm::Loop& loop, unsigned trips,
                             llvm::ScalarEvolution& evolution) {
-  if (!loop.isInnermost() || (trips != 0 && trips < 16)) return 0;
+  if (loop.getNumBlocks() != 1 || (trips != 0 && trips < 16)) return 0;
   const auto instructions = instructions_in(loop);
+  // Lanes may take their last few turns at different times.
   if (llvm::any_of(instructions, needs_lanes_in_step)) return 0;
   return copies_for_walks(
       loop,

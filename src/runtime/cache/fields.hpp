@@ -28,8 +28,8 @@ CROSSWARP_FIELDS(Signature, name, location, parameters, group_limit, min_residen
 CROSSWARP_FIELDS(SentArgument, type, words, source, text)
 CROSSWARP_FIELDS(MessageSite, kind, words, location, text, arguments, child)
 CROSSWARP_FIELDS(Accumulator, parameter, dtype, operation)
-CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, has_loops, instructions, shared_bytes,
-                 private_bytes, accumulators)
+CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, prefers_columns, has_loops, instructions,
+                 shared_bytes, private_bytes, accumulators)
 CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descendants)
 CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,

@@ -16,7 +16,10 @@ constexpr std::uint64_t max_table_bytes = 32 << 20;
 Counts free_group_size(const KernelTraits& traits, const Counts& threads, std::uint32_t workers) {
   // A few threads that loop may be a lot of work, which only small groups can spread.
   const bool few_groups = workers > 1 && volume(threads) < 2ULL * best_group_size * workers;
-  return tile_for(threads, traits.has_loops && few_groups ? warp_size : best_group_size);
+  const std::uint32_t size = traits.has_loops && few_groups ? warp_size : best_group_size;
+  if (!traits.prefers_columns || threads[1] < warp_size / 2) return tile_for(threads, size);
+  const auto [height, width, depth] = tile_for({threads[1], threads[0], threads[2]}, size);
+  return {width, height, depth};
 }
 
 bool is_large(const Binding& binding) { return binding.extent.bytes() >= large_buffer_bytes; }

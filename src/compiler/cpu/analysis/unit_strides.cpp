@@ -31,6 +31,19 @@ Value* without_factors(Value* value, std::uint64_t& factor) {
   }
 }
 
+// As a convolution's `column * stride + tap` is, which is tested against the picture's edges.
+bool is_coordinate(const Value& value, unsigned depth = 3) {
+  return llvm::any_of(value.users(), [&](const llvm::User* user) {
+    const auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
+    if (test) return test->isSigned() && llvm::isa<llvm::Constant>(test->getOperand(1));
+    const unsigned opcode = llvm::Operator::getOpcode(user);
+    return depth > 0 &&
+           (opcode == Instruction::Add || opcode == Instruction::Sub ||
+            opcode == Instruction::Or) &&
+           is_coordinate(*user, depth - 1);
+  });
+}
+
 class Terms {
  public:
   Terms(const ShapeAnalysis& shapes, std::uint64_t bytes) : shapes_(shapes), bytes_(bytes) {}
@@ -39,13 +52,13 @@ class Terms {
   bool add(Value* value, std::uint64_t factor) {
     value = without_factors(value, factor);
     const bool is_position = llvm::isa<llvm::Argument>(value) && value->getType()->isIntegerTy();
-    if (is_position) return factor > max_unit * bytes_;
+    if (is_position) return add_uniform(factor);
     auto* term = llvm::dyn_cast<Instruction>(value);
     if (!term || !seen_.insert(term).second) return true;
     if (seen_.size() > max_terms) return false;
     if (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(term)) return add_element(*element);
     if (auto* phi = llvm::dyn_cast<llvm::PHINode>(term); phi && counts(*phi)) {
-      return factor > max_unit * bytes_;
+      return add_uniform(factor);
     }
     if (term->getOpcode() == Instruction::Mul) return add_product(*term, factor);
     if (term->getOpcode() == Instruction::Add || term->getOpcode() == Instruction::Sub ||
@@ -53,12 +66,18 @@ class Terms {
       return llvm::all_of(term->operands(), [&](Value* part) { return add(part, factor); });
     }
     return shapes_.likely_shape(term).is_uniform() &&
-           (llvm::isa<llvm::LoadInst>(term) || factor > max_unit * bytes_);
+           (llvm::isa<llvm::LoadInst>(term) || add_uniform(factor));
   }
 
   std::optional<UnitStride> found;
+  bool has_unit_term = false;
 
  private:
+  bool add_uniform(std::uint64_t factor) {
+    has_unit_term |= factor <= max_unit * bytes_;
+    return true;
+  }
+
   static bool counts(llvm::PHINode& phi) {
     using namespace llvm::PatternMatch;
     return llvm::any_of(phi.incoming_values(), [&](Value* next) {
@@ -101,7 +120,8 @@ class Terms {
 
 std::optional<UnitStride> guess_unit_stride(Instruction& access, const ShapeAnalysis& shapes) {
   Terms terms(shapes, ir::accessed_bytes(access));
-  return terms.add(*ir::address_operand(access), 1) ? terms.found : std::nullopt;
+  if (!terms.add(*ir::address_operand(access), 1) || !terms.found) return {};
+  return !terms.has_unit_term || is_coordinate(*terms.found->product) ? terms.found : std::nullopt;
 }
 
 }  // namespace crosswarp::cpu

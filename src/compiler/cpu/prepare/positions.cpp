@@ -42,8 +42,8 @@ llvm::ConstantRange below(unsigned limit) { return {llvm::APInt(32, 0), llvm::AP
 class Positions {
  public:
   Positions(llvm::IRBuilder<>& builder, llvm::Function& thread, const Variant& variant,
-            unsigned width)
-      : builder_(builder), variant_(variant), width_(width) {
+            unsigned width, LaneOrder order)
+      : builder_(builder), variant_(variant), width_(width), order_(order) {
     const unsigned warps = max_warps(variant, width);
     llvm::Argument* warp = context(thread, Context::warp);
     warp->addAttr(llvm::Attribute::get(thread.getContext(), llvm::Attribute::Range, below(warps)));
@@ -62,7 +62,7 @@ class Positions {
       case Intrinsic::local_id:
         return local_id_[axis];
       case Intrinsic::local_index:
-        return index_;
+        return thread_at(builder_, index_, variant_, order_);
       case Intrinsic::lane:
         return lane_;
       case Intrinsic::warp:
@@ -133,13 +133,15 @@ class Positions {
     Value* zero = builder_.getInt32(0);
     if (known_size(1) == 1 && known_size(2) == 1) return {index_, zero, zero};
     const Axes& size = variant_.layout == Layout::fixed ? launch_size_ : size_;
-    Value* x = builder_.CreateURem(index_, size[0]);
-    Value* row = builder_.CreateUDiv(index_, size[0]);
-    if (known_size(0) != 0 && known_size(0) % width_ == 0) {
-      Value* warps_in_row = builder_.getInt32(known_size(0) / width_);
+    const unsigned inner = axes_in(order_)[0];
+    Value* x = builder_.CreateURem(index_, size[inner]);
+    Value* row = builder_.CreateUDiv(index_, size[inner]);
+    if (known_size(inner) != 0 && known_size(inner) % width_ == 0) {
+      Value* warps_in_row = builder_.getInt32(known_size(inner) / width_);
       x = at_lane(builder_.CreateURem(warp_, warps_in_row));
       row = builder_.CreateUDiv(warp_, warps_in_row);
     }
+    if (order_ == LaneOrder::columns) return {row, x, zero};
     if (known_size(2) == 1) return {x, row, zero};
     return {x, builder_.CreateURem(row, size[1]), builder_.CreateUDiv(row, size[1])};
   }
@@ -147,6 +149,7 @@ class Positions {
   llvm::IRBuilder<>& builder_;
   const Variant& variant_;
   unsigned width_;
+  LaneOrder order_;
   Value* lane_;
   Value* warp_;
   Value* index_;
@@ -161,6 +164,15 @@ llvm::Value* load_size(llvm::IRBuilderBase& builder, Value* sizes, std::size_t o
                         offset + axis * sizeof(std::uint32_t));
 }
 
+Value* thread_at(llvm::IRBuilderBase& builder, Value* place, const Variant& variant,
+                 LaneOrder order) {
+  if (order == LaneOrder::rows) return place;
+  Value* height = builder.getInt32(variant.group_size[1]);
+  return builder.CreateAdd(
+      builder.CreateMul(builder.CreateURem(place, height), builder.getInt32(variant.group_size[0])),
+      builder.CreateUDiv(place, height));
+}
+
 bool has_one_lane(const Variant& variant, unsigned width) {
   return width == 1 || variant.group_size == std::array<std::uint32_t, 3>{1, 1, 1};
 }
@@ -170,7 +182,8 @@ unsigned max_warps(const Variant& variant, unsigned width) {
   return llvm::divideCeil(variant.layout == Layout::fixed ? x * y * z : max_group_size, width);
 }
 
-llvm::Function& bind_positions(llvm::Function& kernel, const Variant& variant, unsigned width) {
+llvm::Function& bind_positions(llvm::Function& kernel, const Variant& variant, unsigned width,
+                               LaneOrder order) {
   llvm::Function& thread = add_context(kernel);
   llvm::SmallVector<llvm::CallInst*> calls;
   for (llvm::Instruction& instruction : llvm::instructions(thread)) {
@@ -183,7 +196,7 @@ llvm::Function& bind_positions(llvm::Function& kernel, const Variant& variant, u
   llvm::BasicBlock* body = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca(), "body");
   entry.getTerminator()->eraseFromParent();
   llvm::IRBuilder<> builder(&entry);
-  Positions positions(builder, thread, variant, width);
+  Positions positions(builder, thread, variant, width, order);
   for (llvm::CallInst* call : calls) {
     call->replaceAllUsesWith(positions.value_of(*call));
     call->eraseFromParent();

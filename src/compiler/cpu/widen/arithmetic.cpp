@@ -56,8 +56,13 @@ Value* divide_as_doubles(Lanes& lanes, const Instruction& division, Value* a, Va
   } else {
     exact = builder.CreateFDiv(convert(a), convert(b));
   }
-  Value* quotient = builder.CreateFreeze(is_signed ? builder.CreateFPToSI(exact, a->getType())
-                                                   : builder.CreateFPToUI(exact, a->getType()));
+  // Few CPUs convert to unsigned numbers, and only a division by one needs their range.
+  Value* quotient = builder.CreateFreeze(builder.CreateFPToSI(exact, a->getType()));
+  if (!is_signed) {
+    Value* divisor = llvm::getSplatValue(b) ? llvm::getSplatValue(b) : b;
+    quotient = builder.CreateSelect(
+        builder.CreateICmpEQ(divisor, llvm::ConstantInt::get(divisor->getType(), 1)), a, quotient);
+  }
   if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv) {
     return quotient;
   }

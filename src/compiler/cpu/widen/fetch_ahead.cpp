@@ -32,7 +32,7 @@ class Steps {
       : lanes_(lanes),
         builder_(lanes.builder),
         loop_(loop),
-        group_(context(thread, Context::group_x, axis)) {}
+        group_(context(thread, Context::group_x, axes_in(lanes.order)[axis])) {}
 
   Value* of(Value* value, unsigned depth = max_depth) {
     auto* instruction = llvm::dyn_cast<Instruction>(value);

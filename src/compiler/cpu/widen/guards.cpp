@@ -313,10 +313,13 @@ void Guards::report(Instruction& access, const Address& at, Value* lane) {
       is_private ? builder_.CreateICmpULT(offset, builder_.getInt64(-max_displacement))
                  : builder_.getTrue(),
       [&] {
-        record_fault(builder_, given(Context::fault),
-                     {offset, builder_.getInt32(sites_.size()),
-                      builder_.CreateAdd(first, builder_.CreateTrunc(lane, first->getType())),
-                      given(Context::group_x), given(Context::group_y), given(Context::group_z)});
+        record_fault(
+            builder_, given(Context::fault),
+            {offset, builder_.getInt32(sites_.size()),
+             thread_at(builder_,
+                       builder_.CreateAdd(first, builder_.CreateTrunc(lane, first->getType())),
+                       variant_, lanes_.order),
+             given(Context::group_x), given(Context::group_y), given(Context::group_z)});
         return Values{};
       },
       [] { return Values{}; });

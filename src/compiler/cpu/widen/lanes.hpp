@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/analysis/ranges.hpp"
 #include "compiler/cpu/analysis/shape_analysis.hpp"
+#include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/target.hpp"
 
 namespace crosswarp::cpu {
@@ -34,6 +35,7 @@ class Lanes {
   const unsigned width;
   llvm::IRBuilder<> builder;
   llvm::Value* mask;
+  LaneOrder order = LaneOrder::rows;
   bool may_be_full = true;  ///< Whether code for a full mask is worth having here.
 
   Shape shape(const llvm::Value* value) const { return analysis.shape(value); }

@@ -252,7 +252,7 @@ class AccessWidener {
     const auto [low, high] = std::ranges::minmax(group_.fields);
     const Span span{low, high - low + static_cast<std::int64_t>(ir::accessed_bytes(first_))};
     const auto [offsets, are_within] =
-        root_ && takes_all && (are_records || group_.fields.size() == 1)
+        root_ && takes_all && (are_records || group_.fields.size() <= max_sparse_fields)
             ? guards_.test_all(first_, root_, offset_, span)
             : Guards::AllLanes{};
     if (!are_within) return move_lane_by_lane(lanes_.vector(offset_));
@@ -268,10 +268,16 @@ class AccessWidener {
   Values move_all(Value* offsets) {
     const llvm::SaveAndRestore<Value*> restore(lanes_.mask, lanes_.full_mask());
     const auto move_one = [&](llvm::ArrayRef<Value*> lane) {
-      Values operands(lane);
-      operands.back() = create_address(builder_, {root_, lane.back(), group_.fields.front()});
-      Value* moved = copy_access(operands);
-      return is_load_ ? Values{moved} : Values{};
+      Values loaded;
+      for (const auto& [index, field] : llvm::enumerate(group_.fields)) {
+        Value* pointer = create_address(builder_, {root_, lane.back(), field});
+        if (is_load_) {
+          loaded.push_back(copy_access({pointer}));
+        } else {
+          copy_access({lane[index], pointer});
+        }
+      }
+      return loaded;
     };
     Values inputs = stored_;
     inputs.push_back(offsets);

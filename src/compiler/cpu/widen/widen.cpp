@@ -30,7 +30,7 @@ struct Inbox {
 class Widener {
  public:
   Widener(llvm::Function& thread, llvm::Function& warp, unsigned width, const VectorUnit& unit,
-          const Variant& variant)
+          const Variant& variant, LaneOrder order)
       : analysis_(thread, width == 1 ? warp_size : width),
         ranges_(thread, analysis_),
         groups_(thread, analysis_, ranges_),
@@ -38,6 +38,7 @@ class Widener {
         lanes_(analysis_, ranges_, unit, warp),
         guards_(lanes_, groups_, thread, variant, width),
         builder_(lanes_.builder) {
+    lanes_.order = order;
     lanes_.may_be_full = !has_one_lane(variant, width);
     for (llvm::Argument& argument : thread.args()) {
       lanes_.define(&argument, {.leaders = {warp.getArg(argument.getArgNo())}});
@@ -348,11 +349,11 @@ class Widener {
 }  // namespace
 
 Widened widen(llvm::Function& thread, unsigned width, const VectorUnit& unit,
-              const Variant& variant) {
+              const Variant& variant, LaneOrder order) {
   llvm::Function& warp = *llvm::Function::Create(thread.getFunctionType(), thread.getLinkage(),
                                                  "warp", thread.getParent());
   warp.setAttributes(thread.getAttributes());
-  Widened widened = Widener(thread, warp, width, unit, variant).run();
+  Widened widened = Widener(thread, warp, width, unit, variant, order).run();
   thread.eraseFromParent();
   return widened;
 }

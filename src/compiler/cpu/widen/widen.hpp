@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/target.hpp"
 #include "core/cpu_abi.hpp"
 
@@ -15,6 +16,6 @@ struct Widened {
 // Uniform branches stay branches. Divergent ones run each side that has a lane, under a mask.
 // Barriers and yields remain as calls. Needs lowered operations, split addresses and LCSSA form.
 Widened widen(llvm::Function& thread, unsigned width, const VectorUnit& unit,
-              const Variant& variant);
+              const Variant& variant, LaneOrder order);
 
 }  // namespace crosswarp::cpu
