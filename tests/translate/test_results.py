@@ -129,6 +129,13 @@ def test_literal_strings_go_into_the_logs_format(capfd):
     assert capfd.readouterr().out == "5% of 100% in f\n"
 
 
+def test_the_one_atomic_of_64_bits_that_metal_has():
+    source = "__global__ void f(unsigned long long* x) { atomicMax(x, 1ull << threadIdx.x); }"
+    x = np.zeros(1, np.uint64)
+    translated(source)["f"](x, total_threads=40, group_size=40)
+    assert x.item() == 1 << 39
+
+
 def test_one_template_serves_integers_and_floats():
     source = """template <class T> __global__ void f(T* x, T a) {
         x[0] = max(x[0], a) + sqrt(a) + abs(-a);

@@ -153,6 +153,13 @@ def test_a_class_is_refused_if_its_layout_would_change():
         cw.translate(source)
 
 
+def test_a_vectors_operator_is_not_replaced_within_the_library():
+    source = """__device__ float2 operator+(float2 a, float2 b) { return {a.x + b.y, a.y}; }
+        __global__ void f(float2* x) { *x = std::accumulate(x, x + 4, *x); }"""
+    with pytest.raises(cw.CompileError, match=r"<source>:2:.*its own 'operator\+'.*lambda"):
+        cw.translate(source)
+
+
 def test_recursion_is_refused():
     source = """__device__ void down(int* x) {
         if (--*x > 0) down(x); }

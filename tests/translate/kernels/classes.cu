@@ -95,6 +95,11 @@ struct Copy {
   __device__ void run(int index) const { to[index] = from[index]; }
 };
 
+template <class T>
+__device__ T first_of(Span<T> span) {
+  return span[0];
+}
+
 CHECKS(a_class_points_into_any_address_space) {
   __shared__ int tile[64];
   int own[3] = {1, 2, 3 * one};
@@ -106,7 +111,20 @@ CHECKS(a_class_points_into_any_address_space) {
   const Span<int> of_tile(tile, 4), of_own(own, 3);
   const Copy copy{of_tile, of_own};
   copy.run(1);
+  CHECK(first_of(of_tile) == 0 && first_of(of_own) == 1);
   CHECK(of_tile.tail().sum() == 6 && of_own.sum() == 5 && &Span<int>(report, 2)[1] == report + 1);
+}
+
+struct Sum {
+  int value;
+  __device__ Sum& operator+=(int term) { return *this = Sum{value + term}; }
+  __device__ bool operator==(Sum other) const { return value == other.value; }
+};
+
+CHECKS(an_assignment_is_returned) {
+  __shared__ Sum sums[64];
+  sums[threadIdx.x].value = one;
+  CHECK((sums[threadIdx.x] += 2).value == 3 && sums[threadIdx.x] != Sum{one});
 }
 
 template <class Pointer>

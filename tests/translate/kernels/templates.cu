@@ -81,6 +81,35 @@ CHECKS(functions_are_arguments) {
   CHECK(value == 3 * threadIdx.x + 3);
 }
 
+__device__ int twice_over(int (*change)(int), int x) { return change(change(x)); }
+template <class... Values>
+__device__ int sum_of(const Values&... values) {
+  return (values + ...);
+}
+
+CHECKS(one_parameter_serves_several_address_spaces) {
+  __shared__ int shared;
+  shared = 2;
+  const int own = 3;
+  const auto read = [](const int* from, const int& more) { return *from + more; };
+  const decltype(abs(one)) total = read(&shared, own) + read(&own, shared);
+  CHECK(total == 10 && sum_of(shared, own, one) == 6 && twice_over(negated, own) == 3);
+}
+
+template <int rows, int columns>
+__device__ int transposed(int value) {
+  constexpr int depth = rows > 2 ? 1 : 2;
+  __shared__ int tile[depth][rows][columns];
+  if (threadIdx.x < rows * columns) tile[0][threadIdx.x / columns][threadIdx.x % columns] = value;
+  __syncthreads();
+  return tile[0][1][0];
+}
+
+CHECKS(a_helpers_shared_array_keeps_its_sizes) {
+  CHECK(transposed<2, 2>(threadIdx.x) == 2 && transposed<2, 8>(threadIdx.x * one) == 8);
+  CHECK(transposed<8, 2>(threadIdx.x) == 2 && transposed<8, 8>(threadIdx.x) == 8);
+}
+
 template <bool in_group>
 __device__ int either(int* shared, int* global) {
   int* first = in_group ? shared : global;

@@ -1,5 +1,6 @@
 #include "compiler/translate/analysis/classes.hpp"
 
+#include <clang/AST/DeclTemplate.h>
 #include <fmt/core.h>
 
 #include "compiler/cuda/signature.hpp"
@@ -85,7 +86,13 @@ llvm::StringRef name_of(const clang::TagDecl& type) {
 // A class that points to others with pointers might reach itself.
 const CXXRecordDecl* split_class(const Context& context, QualType type) {
   if (!context.avoids_conflicts) return nullptr;
-  const CXXRecordDecl* record = context.ast.getBaseElementType(type)->getAsCXXRecordDecl();
+  type = context.ast.getBaseElementType(type);
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (const auto* dependent = type->getAs<clang::TemplateSpecializationType>();
+      dependent && !record) {
+    const clang::TemplateDecl* generic = dependent->getTemplateName().getAsTemplateDecl();
+    record = generic ? llvm::dyn_cast_or_null<CXXRecordDecl>(generic->getTemplatedDecl()) : nullptr;
+  }
   if (!record || !record->hasDefinition() || context.is_library(*record) ||
       record->getNumBases() != 0 || name_of(*record).empty() ||
       !record->getDeclContext()->getRedeclContext()->isFileContext()) {

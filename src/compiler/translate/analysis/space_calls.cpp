@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <fmt/core.h>
 
+#include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/space_walk.hpp"
 
 namespace crosswarp::translation {
@@ -21,7 +22,7 @@ Levels SpaceWalk::of_call(const clang::CallExpr& expression) {
   if (!callee) {
     context_.refuse(
         expression.getExprLoc(),
-        "calls through pointers have no translation to Metal; use a template or a switch");
+        "Metal cannot call a function that is chosen at run time; use a template or a switch");
   }
   llvm::ArrayRef<const Expr*> arguments(expression.getArgs(), expression.getNumArgs());
   Levels self = visit(expression.getCallee());
@@ -45,6 +46,12 @@ void SpaceWalk::call_back(const clang::Stmt* code, clang::SourceLocation where,
   if (!callee || callee->isTrivial() || !seen.insert(callee).second) return;
   if (context_.is_library(*callee)) {
     if (callee->isTemplateInstantiation()) call_back(callee->getBody(), where, seen);
+  } else if (is_vector_operator(context_, *callee)) {
+    if (is_componentwise(context_, *callee)) return;
+    context_.refuse(where,
+                    fmt::format("here Metal would use its own '{}' for vectors, and not yours; "
+                                "pass a lambda that does the operation",
+                                callee->getNameAsString()));
   } else if (!clang::isLambdaCallOperator(callee)) {
     call_unwritten(*callee, where);
   }
@@ -110,7 +117,8 @@ Levels SpaceWalk::call(const Expr& expression, const clang::FunctionDecl& callee
   if (method) spaces_.join_pointers(instance.self, self, where);
   for (const auto [parameter, argument] : llvm::zip(defined->parameters(), arguments)) {
     bind(Levels(instance.levels[parameter]), parameter->getType(), *argument);
-    if (parameter->getType()->getAs<clang::SubstTemplateTypeParmType>())
+    if (parameter->getType().getNonReferenceType()->isFunctionPointerType() ||
+        parameter->getType()->isFunctionReferenceType())
       instance.targets[parameter] = function_in(instance_, *argument);
   }
   if (!known) spaces_.analyse(instance);

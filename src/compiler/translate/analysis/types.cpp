@@ -185,6 +185,17 @@ std::string metal_type(Context& context, QualType type, const clang::FunctionDec
   return tag ? name_in_scope(context, *tag, within) : type.getAsString();
 }
 
+std::string parameter_named_by(QualType type, const clang::FunctionDecl* within) {
+  const auto* replaced = type->getAs<clang::SubstTemplateTypeParmType>();
+  if (!replaced || !within || replaced->getPackIndex()) return "";
+  const clang::Decl* owner = replaced->getAssociatedDecl();
+  if (owner != within && owner != within->getPrimaryTemplate() &&
+      owner != dyn_cast<clang::Decl>(within->getDeclContext())) {
+    return "";
+  }
+  return allowed_name(replaced->getReplacedParameter()->getName());
+}
+
 std::string dimensions_of(const Context& context, QualType type, unsigned first,
                           const clang::FunctionDecl* within) {
   std::string text;

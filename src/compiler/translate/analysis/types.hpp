@@ -22,6 +22,9 @@ bool is_number(const Context& context, clang::QualType type);
 std::string metal_type(Context& context, clang::QualType type,
                        const clang::FunctionDecl* within = nullptr);
 
+/// The template parameter of `within`, or of its class, as which the type was written; else empty.
+std::string parameter_named_by(clang::QualType type, const clang::FunctionDecl* within);
+
 /// "[4][8]", from the array's dimension `first` on.
 std::string dimensions_of(const Context& context, clang::QualType type, unsigned first = 0,
                           const clang::FunctionDecl* within = nullptr);

@@ -16,6 +16,14 @@ constexpr auto cuda_shift_right(T x, N count) -> decltype(+x) {
   return uint(count) < 8 * sizeof(+x) ? x >> count : x >> (8 * sizeof(+x) - 1) >> 1;
 }
 
+//: cuda_wrapping
+// On its way to 8 or 16 bits, CUDA saturates a float to 32, and then keeps the lowest.
+template <class To, class From>
+auto cuda_wrapping(From x) {
+  constexpr bool wraps = is_integral_v<To> && sizeof(To) < 4 && !is_same_v<To, bool> && !is_integral_v<From>;
+  return conditional_t<wraps, conditional_t<is_signed_v<To>, int, uint>, From>(x);
+}
+
 //: __ffs
 inline int __ffs(int x) { return x == 0 ? 0 : ctz(x) + 1; }
 

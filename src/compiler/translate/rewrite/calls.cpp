@@ -120,7 +120,7 @@ void Rewriter::visit_arguments(const clang::FunctionDecl& callee,
       note_read(argument);
     } else if (could_lose_its_copy(context_, *argument)) {
       note_read(argument);
-      convert(*argument, metal_type(context_, argument->getType(), function_), Need::extra);
+      convert_to(*argument, argument->getType());
     } else if (type->isReferenceType() && argument->isLValue()) {
       take_address(*argument);
     }
@@ -177,10 +177,7 @@ void Rewriter::construct_library_type(const clang::CXXConstructExpr& constructio
     const bool is_narrow =
         library_class(context_, given[0]->IgnoreImpCasts()->getType()) != nullptr;
     if (name == "half" && !is_narrow && !is_braced) return;
-    const std::string written = metal_type(context_, type, function_);
-    if (!written_casts_.contains(&construction)) {
-      convert(*given[0], written, written == name ? Need::essential : Need::extra);
-    }
+    if (!written_casts_.contains(&construction)) convert_to(*given[0], type);
     if (is_narrow) convert(*given[0], "float", Need::extra);
   } else if (construction.getConstructor()->getParent()->getName() == "dim3" &&
              construction.getNumArgs() == 3) {

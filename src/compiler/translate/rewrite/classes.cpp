@@ -86,9 +86,12 @@ void Rewriter::rewrite_class(const CXXRecordDecl& record) {
   if (record.hasUserDeclaredConstructor() && context_.shared_classes.contains(record.getLocation()))
     added.push_back(copy_name(record, copy_) + "() threadgroup = default;");
   if (added.empty()) return;
-  std::string text = record.isClass() ? " public:" : "";
-  for (const std::string& each : added) text += mark::statement + each;
-  edits_.append(brace, text + (record.isClass() ? mark::statement + std::string("private:") : ""));
+  if (record.isClass()) {
+    added.insert(added.begin(), "public:");
+    if (!words_[brace + 1].is(tok::kw_public, tok::kw_private, tok::kw_protected))
+      added.emplace_back("private:");
+  }
+  for (const std::string& each : llvm::reverse(added)) edits_.append(brace, mark::statement + each);
 }
 
 // Declares again the base's types and constants that the source names.

@@ -54,6 +54,13 @@ void Rewriter::convert(const Expr& value, const std::string& type, Need need) {
   }
 }
 
+// A template's parameter is the right type in every instantiation. Another type may not be.
+void Rewriter::convert_to(const Expr& value, QualType type) {
+  const std::string parameter = parameter_named_by(type, function_);
+  convert(value, parameter.empty() ? metal_type(context_, type, function_) : parameter,
+          parameter.empty() ? Need::essential : Need::extra);
+}
+
 void Rewriter::visit_cast(const clang::CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   const clang::CastKind kind = cast.getCastKind();
@@ -85,8 +92,12 @@ void Rewriter::visit_cast(const clang::CastExpr& cast) {
   }
   if (kind == clang::CK_FloatingToIntegral && wraps(context_, cast.getType())) {
     const auto* literal = dyn_cast<clang::FloatingLiteral>(&operand);
-    if (!literal || literal->getValueAsApproximateDouble() >= SCHAR_MAX)
-      convert(operand, word_type_for(cast.getType()));
+    if (literal && literal->getValueAsApproximateDouble() < SCHAR_MAX) return;
+    const std::string parameter = parameter_named_by(cast.getType(), function_);
+    if (parameter.empty()) return convert(operand, word_type_for(cast.getType()));
+    edits_.wrap(span_of(operand),
+                fmt::format("{}<{}>(", context_.metal_name("cuda_wrapping"), parameter), ")",
+                Need::extra);
   }
 }
 
@@ -95,7 +106,7 @@ bool Rewriter::visit_update(const clang::CompoundAssignOperator& update) {
   if (!update.getComputationResultType()->isFloatingType() || !wraps(context_, update.getType()))
     return false;
   spell_out(update, word_type_for(update.getType()) + std::string("("),
-            fmt::format(" {} (", update.getOpcodeStr().drop_back().str()), "))", Need::essential);
+            " " + update.getOpcodeStr().drop_back().str(), ")", Need::essential);
   return true;
 }
 
@@ -113,6 +124,10 @@ void Rewriter::spell_out(const clang::CompoundAssignOperator& update, const std:
   visit(update.getLHS());
   const std::string target = edits_.copy(words_, span_of(*update.getLHS())).substr(outer);
   edits_.replace(words_.at(update.getOperatorLoc()), "= " + opening + target + sign, need);
+  if (sign != "," &&
+      isa<clang::BinaryOperator, clang::ConditionalOperator, clang::CXXOperatorCallExpr>(
+          update.getRHS()->IgnoreUnlessSpelledInSource()))
+    edits_.wrap(span_of(*update.getRHS()), "(", ")", need);
   visit(update.getRHS());
 }
 
@@ -133,7 +148,7 @@ void Rewriter::convert_in_braces(const Expr& value) {
   const bool is_wider = !type->isUnsignedIntegerType() && source->isEvaluatable(context_.ast) &&
                         source->getType()->isSpecificBuiltinType(clang::BuiltinType::Int) &&
                         bits >= 32;
-  if (!is_small && !is_wider) convert(value, metal_type(context_, type, function_), Need::extra);
+  if (!is_small && !is_wider) convert_to(value, type);
 }
 
 void Rewriter::visit_list(const clang::InitListExpr& list) {

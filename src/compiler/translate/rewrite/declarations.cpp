@@ -1,7 +1,6 @@
 #include <clang/AST/DeclTemplate.h>
 #include <fmt/core.h>
 
-#include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/spelling.hpp"
@@ -52,54 +51,6 @@ void Rewriter::rewrite_function() {
   }
   visit(function_->getBody());
   if (is_kernel(*function_)) copy_changed_parameters();
-}
-
-void Rewriter::rewrite_head(const clang::FunctionDecl& written) {
-  const unsigned name = words_.at(written.getLocation());
-  const clang::FunctionTypeLoc type = written.getFunctionTypeLoc();
-  check_type(function_->getReturnType(), written.getLocation(), false);
-  if (isa<clang::CXXConversionDecl>(written)) {
-    rewrite_type(written.getNameInfo().getNamedTypeInfo(), instance_.result, name);
-  } else if (type && type.getReturnLoc().getBeginLoc().isValid()) {
-    const clang::TypeLoc result = type.getReturnLoc();
-    clang::TypeSourceInfo* copy = context_.ast.CreateTypeSourceInfo(result.getType());
-    copy->getTypeLoc().initializeFullCopy(result);
-    rewrite_type(copy, instance_.result, name);
-  }
-  for (const auto [parameter, actual] : llvm::zip(written.parameters(), function_->parameters())) {
-    check_type(actual->getType(), parameter->getLocation(), false);
-    const Levels levels = instance_.levels.lookup(actual);
-    rewrite_type(parameter->getTypeSourceInfo(), levels, name, "", true);
-    const auto reference =
-        parameter->getTypeSourceInfo()->getTypeLoc().getAs<clang::RValueReferenceTypeLoc>();
-    if (reference && spaces_[levels.front()] != Space::thread)
-      edits_.replace(words_.at(reference.getSigilLoc()), "&");
-    if (parameter->hasInit() && !parameter->hasInheritedDefaultArg() && actual->hasInit()) {
-      spaces_.analyse(instance_, *actual->getInit());
-      visit(actual->getInit());
-    }
-  }
-  if (written.getLexicalDeclContext()->isRecord() && words_[name - 1].is(tok::coloncolon) &&
-      written.getFriendObjectKind() == clang::Decl::FOK_None) {
-    edits_.replace({name - 2, name - 1}, "");
-  }
-  if (is_vector_operator(context_, *function_)) {
-    edits_.replace({name, parameters_of(context_, written).first - 1},
-                   operator_name(context_, *function_));
-  }
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(function_);
-  if (method) {
-    const clang::NestedNameSpecifierLoc owner = written.getQualifierLoc();
-    const unsigned first = owner ? words_.at(owner.getBeginLoc()) : name;
-    rename_class({first, name + isa<clang::CXXDestructorDecl>(method)}, *method->getParent(),
-                 instance_.self);
-  }
-  if (method && method->isInstance() && !instance_.creator &&
-      spaces_[instance_.self.front()] != Space::thread) {
-    unsigned last = parameters_of(context_, written).last;
-    while (words_[last + 1].is(tok::kw_const, tok::kw_volatile)) ++last;
-    edits_.append(last, fmt::format(" {}", name_of(spaces_[instance_.self.front()])));
-  }
 }
 
 void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
@@ -161,18 +112,6 @@ void Rewriter::erase_statement(clang::SourceRange range) {
   if (words_[span.last + 1].is(tok::semi)) ++span.last;
   const bool is_alone = words_[span.first - 1].is(tok::r_paren, tok::kw_else);
   edits_.replace(span, is_alone ? ";" : "");
-}
-
-// A function's type differs with its address spaces, and with the supplies that it takes.
-void Rewriter::rewrite_template_parameters(const clang::TemplateParameterList& parameters) {
-  for (const clang::NamedDecl* each : parameters) {
-    const auto* value = dyn_cast<clang::NonTypeTemplateParmDecl>(each);
-    if (!value || !value->getType()->isFunctionPointerType() || !value->getIdentifier()) continue;
-    const unsigned name = words_.at(value->getLocation());
-    const Span type = words_.of(value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
-    edits_.replace({type.first, name - 1}, "auto");
-    if (type.last > name) edits_.replace({name + 1, type.last}, "");
-  }
 }
 
 void Rewriter::rewrite_variable(const clang::VarDecl& variable) {

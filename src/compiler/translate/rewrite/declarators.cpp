@@ -66,6 +66,14 @@ void Rewriter::qualify(clang::TypeLoc base, const Levels& levels, const std::str
   while (is_specifier(span.last + 1)) ++span.last;
   const bool is_first = !specifiers_.contains(*first);
   if (is_first) rewrite_pointer_arguments(base, levels);
+  if (const auto computed = base.getAs<clang::DecltypeTypeLoc>(); computed && is_first) {
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(computed.getUnderlyingExpr());
+    if (call && !call->isInstantiationDependent() && call->getDirectCallee() &&
+        context_.is_library(*call->getDirectCallee()) && call->getNumArgs() != 0) {
+      spaces_.analyse(instance_, *call);
+      visit(call);
+    }
+  }
   const auto name_in = [&](Edits& edits) {
     const clang::CXXRecordDecl* record = split_class(context_, base.getType());
     for (unsigned at = span.first;

@@ -52,6 +52,15 @@ bool Rewriter::visit_statement(const clang::Stmt& statement) {
     edits_.overwrite(span, "");
     return true;
   }
+  if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement); exit && exit->getRetValue()) {
+    // A class's own assignment gives a reference with no address space.
+    const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(exit->getRetValue()->IgnoreImplicit());
+    if (call && call->getOperator() == clang::OO_Equal && call->getDirectCallee()->isTrivial() &&
+        function_->getReturnType()->isReferenceType() &&
+        !call->getArg(0)->HasSideEffects(context_.ast)) {
+      edits_.append(span_of(*call).last, ", " + Edits().copy(words_, span_of(*call->getArg(0))));
+    }
+  }
   if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(&statement)) {
     rewrite_declaration(*loop->getLoopVariable());
     visit(loop->getRangeInit());
@@ -130,6 +139,11 @@ bool Rewriter::visit_expression(const Expr& expression) {
       const double value = real->getValueAsApproximateDouble();
       if (value > FLT_MAX * (1 + 0x1p-25) || (value != 0 && value < FLT_TRUE_MIN))
         context_.meet_double(real->getLocation());
+    } else if (const auto* test = dyn_cast<clang::CXXRewrittenBinaryOperator>(&expression);
+               test && test->getOpcode() == clang::BO_NE) {
+      // Only C++20 derives it from `==`.
+      edits_.wrap(span_of(*test), "!(", ")");
+      edits_.replace(words_.at(test->getOperatorLoc()), "==");
     } else if (isa<clang::CXXDeleteExpr>(expression)) {
       context_.refuse(expression.getExprLoc(), "Metal has no delete; leave it out");
     }

@@ -16,14 +16,17 @@ using llvm::isa;
 void Rewriter::fold_constant(const clang::DeclRefExpr& name, const clang::VarDecl& variable) {
   const clang::APValue* value = variable.hasInit() ? variable.evaluateValue() : nullptr;
   if (!value || has_spelling(context_, span_of(name))) return;
+  const auto write = [&](const std::string& text) {
+    edits_.replace(span_of(name), "");
+    edits_.replace(span_of(name).last, text);
+  };
   if (value->isFloat()) {
-    edits_.replace(span_of(name),
-                   fmt::format("{:#}f", static_cast<float>(value->getFloat().convertToDouble())));
+    write(fmt::format("{:#}f", static_cast<float>(value->getFloat().convertToDouble())));
   } else if (variable.getType()->isBooleanType()) {
-    edits_.replace(span_of(name), value->getInt().isZero() ? "false" : "true");
+    write(value->getInt().isZero() ? "false" : "true");
   } else if (value->isInt() && !variable.getType()->isEnumeralType()) {
-    edits_.replace(span_of(name), fmt::format("{}({})", metal_type(context_, variable.getType()),
-                                              llvm::toString(value->getInt(), 10)));
+    write(fmt::format("{}({})", metal_type(context_, variable.getType()),
+                      llvm::toString(value->getInt(), 10)));
   }
 }
 

@@ -27,11 +27,18 @@ class Rewriter {
   using Need = Edits::Need;
 
   // declarations.cpp
-  void rewrite_head(const clang::FunctionDecl& written);
   void rewrite_variable(const clang::VarDecl& variable);
-  void rewrite_template_parameters(const clang::TemplateParameterList& parameters);
   void erase_statement(clang::SourceRange range);
   void erase_within(Span span, tok::TokenKind kind);
+
+  // heads.cpp
+  void rewrite_template_parameters(const clang::TemplateParameterList& parameters);
+  void rewrite_head(const clang::FunctionDecl& written);
+  void rewrite_parameter(const clang::FunctionDecl& owner, const clang::ParmVarDecl& written,
+                         const clang::ParmVarDecl& actual);
+  bool has_several_spaces(const clang::ParmVarDecl& written,
+                          const clang::ParmVarDecl& actual) const;
+  void deduce_parameter(const clang::FunctionDecl& owner, const clang::ParmVarDecl& written);
 
   // classes.cpp
   void rewrite_class(const clang::CXXRecordDecl& record);
@@ -84,6 +91,7 @@ class Rewriter {
   void spell_out(const clang::CompoundAssignOperator& update, const std::string& opening,
                  const std::string& sign, const std::string& closing, Need need);
   void take_address(const Expr& place);
+  void convert_to(const Expr& value, clang::QualType type);
   void convert(const Expr& value, const std::string& type, Need need = Need::essential);
 
   // calls.cpp

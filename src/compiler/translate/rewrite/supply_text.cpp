@@ -79,8 +79,7 @@ const clang::VarDecl* SupplyText::sole_dynamic_array() const {
              : nullptr;
 }
 
-// With its address space. A function's own variable keeps its type as written, unless that is an
-// alias of the function's.
+// With its address space.
 std::string SupplyText::element_of(const clang::VarDecl& variable) const {
   const clang::QualType type = context_.ast.getBaseElementType(variable.getType());
   const Levels levels = spaces_.of_global(variable, variable.getType());
@@ -97,23 +96,55 @@ std::string SupplyText::element_of(const clang::VarDecl& variable) const {
   }
   const std::string qualifier =
       fmt::format("{}{} ", type.isVolatileQualified() ? "volatile " : "", space);
-  const auto* alias = type->getAs<clang::TypedefType>();
-  if (!is_own(variable) || type->getAsTagDecl() ||
-      (alias && alias->getDecl()->getParentFunctionOrMethod())) {
-    const bool may_vary =
-        (variable.isLocalVarDecl() || llvm::isa<clang::VarTemplateSpecializationDecl>(variable)) &&
-        type->getAs<clang::SubstTemplateTypeParmType>();
-    return qualifier +
-           metal_type(context_, type,
-                      may_vary || is_own(variable) || type->isRecordType() ? &function_ : nullptr);
-  }
   clang::TypeLoc part = variable.getTypeSourceInfo()->getTypeLoc();
   while (const auto array = part.getUnqualifiedLoc().getAs<clang::ArrayTypeLoc>())
     part = array.getElementLoc();
-  return qualifier + Edits().copy(context_.words, context_.words.of(part.getSourceRange()));
+  if (const auto written = as_written(variable, part.getSourceRange())) return qualifier + *written;
+  const bool may_vary =
+      (variable.isLocalVarDecl() || llvm::isa<clang::VarTemplateSpecializationDecl>(variable)) &&
+      type->getAs<clang::SubstTemplateTypeParmType>();
+  return qualifier +
+         metal_type(context_, type,
+                    may_vary || is_own(variable) || type->isRecordType() ? &function_ : nullptr);
+}
+
+// Part of the declaration of a function's own variable, if it means the same among the parameters.
+std::optional<std::string> SupplyText::as_written(const clang::VarDecl& variable,
+                                                  clang::SourceRange part) const {
+  const Words& words = context_.words;
+  if (!is_own(variable) || !words.find(part.getBegin()) || !words.find(part.getEnd()))
+    return std::nullopt;
+  const Span span = words.of(part);
+  for (unsigned at = span.first; at <= span.last; ++at) {
+    const auto is_named = [&](const clang::Decl* each) {
+      const auto* local = llvm::dyn_cast<clang::NamedDecl>(each);
+      return local && local->getIdentifier() && local->getName() == words[at].text;
+    };
+    if (words[at].is(tok::l_brace, tok::kw_struct, tok::kw_union, tok::kw_class) ||
+        (words[at].is(tok::identifier) &&
+         (words[at + 1].is(tok::l_paren) || llvm::any_of(function_.decls(), is_named)))) {
+      return std::nullopt;
+    }
+  }
+  return Edits().copy(words, span);
 }
 
 std::string SupplyText::sizes_of(const clang::VarDecl& variable, unsigned first) const {
+  if (is_own(variable) && variable.getTypeSourceInfo()->getType()->isArrayType() &&
+      function_.isTemplateInstantiation()) {
+    std::string sizes;
+    clang::TypeLoc part = variable.getTypeSourceInfo()->getTypeLoc();
+    for (unsigned at = 0; const auto array = part.getUnqualifiedLoc().getAs<clang::ArrayTypeLoc>();
+         ++at) {
+      const auto* sized = llvm::dyn_cast<clang::ConstantArrayType>(array.getTypePtr());
+      if (at >= first && sized) {
+        sizes += as_written(variable, array.getBracketsRange())
+                     .value_or(fmt::format("[{}]", sized->getZExtSize()));
+      }
+      part = array.getElementLoc();
+    }
+    if (!part.getType()->isArrayType()) return sizes;
+  }
   const auto* owner = llvm::dyn_cast<clang::FunctionDecl>(variable.getDeclContext());
   bool may_vary = false;
   if (owner && owner->isTemplateInstantiation()) {

@@ -26,6 +26,8 @@ class SupplyText {
   std::string element_of(const clang::VarDecl& variable) const;
   std::string pointer_to_elements(const clang::VarDecl& array, const std::string& name) const;
   std::string sizes_of(const clang::VarDecl& variable, unsigned first) const;
+  std::optional<std::string> as_written(const clang::VarDecl& variable,
+                                        clang::SourceRange part) const;
   bool is_own(const clang::VarDecl& variable) const;
 
   Context& context_;
