@@ -142,3 +142,28 @@ def test_a_walk_that_writes_past_its_array_is_a_fault():
     with pytest.raises(cw.KernelFault, match=r"wrote y\[10\]"):
         fill(around[:10], 11, total_threads=1, group_size=1)
     assert around.tolist() == [*range(10), 0, 0]
+
+
+@pytest.mark.parametrize("turns", ["3", "1 + tid / 32 % 3"])
+def test_warps_that_skip_whole_pages_keep_their_own_sums(turns):
+    add_up = kernel(
+        "device const uint* x, device uint* y",
+        f"""threadgroup uint sums[256];
+        uint sum = 0;
+        _Pragma("nounroll") for (uint turn = 0; turn < {turns}; ++turn) {{
+          const uint at = turn * 1024 + tid * 4;
+          for (int k = 0; k < 4; ++k) {{
+            for (int round = 0; round < 8; ++round) sum = (sum ^ sum >> 7) * 31 + x[at + k];
+          }}
+        }}
+        sums[tid] = sum;
+        threadgroup_barrier(mem_flags::mem_threadgroup);
+        y[i] = sums[255 - tid];""",
+    )
+    x, y = RNG.integers(0, 2**32, (3, 256, 4), "u4"), np.zeros(256, "u4")
+    add_up(x, y, groups=1, group_size=256)
+    expected, counts = np.zeros(256, "u4"), 3 if turns == "3" else 1 + np.arange(256) // 32 % 3
+    for turn, k, _ in np.ndindex(3, 4, 8):
+        mixed = (expected ^ expected >> 7) * 31 + x[turn, :, k]
+        expected = np.where(turn < counts, mixed, expected)
+    np.testing.assert_array_equal(y, expected[::-1])

@@ -26,6 +26,7 @@
 #include "compiler/cpu/target.hpp"
 #include "compiler/cpu/warp_loops.hpp"
 #include "compiler/cpu/widen/atomics.hpp"
+#include "compiler/cpu/widen/long_strides.hpp"
 #include "compiler/cpu/widen/mask_tests.hpp"
 #include "compiler/cpu/widen/turns.hpp"
 #include "compiler/cpu/widen/variables.hpp"
@@ -105,6 +106,7 @@ class Pipeline {
     ir::step_done(warp, "widening");
     promote_variables(warp);
     passes_.run(warp, "instsimplify,adce");
+    if (!plan_.variant.checked) keep_warps_abreast(warp);
     simplify_mask_tests(warp, plan_.width, unit_, passes_);
     passes_.run(warp, "lcssa");
     plan_.machine = run_warps_in_turn(warp);

@@ -58,8 +58,16 @@ std::vector<Counts> fast_sizes(const Signature& signature, std::span<const Size3
   return sizes;
 }
 
+/// A launch turns the groups of a kernel that is quicker so, and cannot tell.
+Counts as_launched(const KernelTraits& traits, const Counts& size) {
+  return traits.prefers_columns && !traits.sees_groups
+             ? Counts{1, static_cast<std::uint32_t>(volume(size)), 1}
+             : size;
+}
+
 std::vector<cpu::Variant> cpu_variants(const LoweredKernel& kernel, std::vector<Counts> sizes) {
   const KernelTraits& traits = kernel.traits;
+  add_once(sizes, as_launched(traits, sizes.front()));
   // The usual tiles. Rows of any length are quick already.
   for (const std::uint32_t side : {16U, 32U}) {
     if (traits.sees_groups && side * side <= cpu::limits_of(kernel.signature).max_size)
@@ -94,7 +102,8 @@ Counts size_or_best(const Signature& signature, std::optional<Size3> group_size)
                             limits);
 }
 
-cpu::Variant fast_cpu_variant(const KernelTraits& traits, const Counts& size) {
+cpu::Variant fast_cpu_variant(const KernelTraits& traits, const Counts& asked) {
+  const Counts size = as_launched(traits, asked);
   cpu::Variant variant = cpu::variant_for(traits, {size, size});
   variant.constant_inputs = true;
   variant.private_accumulators = !traits.accumulators.empty();

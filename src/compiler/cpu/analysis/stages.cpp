@@ -199,6 +199,8 @@ class StageFinder {
 
 }  // namespace
 
+ValueSet find_warps_own(llvm::Function& warp) { return Differences(warp).values; }
+
 std::optional<Stages> find_stages(llvm::Function& warp) { return StageFinder(warp).find(); }
 
 }  // namespace crosswarp::cpu

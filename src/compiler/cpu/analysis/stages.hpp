@@ -21,6 +21,9 @@ struct Stages {
   ValueSet warps_own;  ///< The values that may differ between a group's warps.
 };
 
+/// The values, blocks and branches of a widened kernel that may differ between a group's warps.
+ValueSet find_warps_own(llvm::Function& warp);
+
 // Cuts a widened kernel at its barriers, and at the branches that lead to or round them. Gives
 // nothing if warps may take such a branch differently, or yield. It may split blocks even then.
 std::optional<Stages> find_stages(llvm::Function& warp);

@@ -1,21 +1,17 @@
 #include "compiler/cpu/prepare/usual_case.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/SSAUpdater.h>
 
-#include "compiler/cpu/analysis/unit_strides.hpp"
+#include "compiler/cpu/analysis/guesses.hpp"
 #include "compiler/cpu/prepare/interior.hpp"
 #include "compiler/cpu/prepare/markers.hpp"
 #include "compiler/cpu/prepare/motion.hpp"
+#include "compiler/cpu/prepare/rest.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
 #include "compiler/ir/convergence.hpp"
 #include "compiler/ir/intrinsics.hpp"
-#include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -23,119 +19,11 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Instruction;
 using llvm::Value;
-using Blocks = llvm::SmallSetVector<BasicBlock*, 16>;
 
 constexpr llvm::StringLiteral leader_prefix = "cw.leader.";
 constexpr std::size_t max_copied = 1500;  // Instructions.
 constexpr unsigned max_depth = 16;
 constexpr unsigned shortest_run = 7;  // Lanes, below which gathers do better.
-
-struct Guesses {
-  llvm::SmallVector<Instruction*> divisions;  ///< In the order of the code.
-  llvm::SmallVector<UnitStride> strides;
-  Instruction* first = nullptr;
-  bool has_gathers = false;  ///< In a loop, even if all these guesses are right.
-};
-
-bool likely_has_one_quotient(Instruction& each, const ShapeAnalysis& shapes) {
-  return each.isIntDivRem() && each.getType()->getIntegerBitWidth() >= 32 &&
-         shapes.shape(&each).is_varying() && !shapes.likely_shape(&each).is_varying() &&
-         is_index(each);
-}
-
-bool likely_scatters(const Value* pointer, const ShapeAnalysis& shapes) {
-  const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(pointer->stripPointerCasts());
-  if (!element) return shapes.shape(pointer).is_varying();
-  return likely_scatters(element->getPointerOperand(), shapes) ||
-         llvm::any_of(element->indices(),
-                      [&](const Value* index) { return shapes.likely_shape(index).is_varying(); });
-}
-
-// What only a loop uses has sunk past the test that it has any turns. Its results are merged with
-// those of no turns afterwards, and that should be in each version too.
-Instruction& start_for(Instruction& first, const ControlTree& control) {
-  BasicBlock* block = first.getParent();
-  const BasicBlock* next = block->getSingleSuccessor();
-  BasicBlock* before = block->getSinglePredecessor();
-  const bool has_sunk = next && control.region(next).loop && before &&
-                        control.region(block).arrival == Arrival::all_or_none &&
-                        control.loops().getLoopFor(before) == control.loops().getLoopFor(block);
-  return has_sunk && first.isIntDivRem() ? *before->getTerminator() : first;
-}
-
-Guesses guess(const ShapeAnalysis& shapes, bool of_divisions) {
-  Guesses guesses;
-  for (const Region& region : shapes.control().regions()) {
-    for (Instruction& each : *region.block) {
-      if (of_divisions && likely_has_one_quotient(each, shapes)) guesses.divisions.push_back(&each);
-      if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(each)) continue;
-      if (const auto stride = guess_unit_stride(each, shapes)) {
-        guesses.strides.push_back(*stride);
-      } else if (shapes.control().loops().getLoopFor(region.block)) {
-        guesses.has_gathers |= likely_scatters(*ir::address_operand(each), shapes);
-      }
-    }
-  }
-  for (const Region& region : shapes.control().regions()) {
-    for (Instruction& each : *region.block) {
-      if (!guesses.first &&
-          (llvm::is_contained(guesses.divisions, &each) ||
-           llvm::any_of(guesses.strides, [&](auto& stride) { return stride.product == &each; }))) {
-        guesses.first = &start_for(each, shapes.control());
-      }
-    }
-  }
-  return guesses;
-}
-
-Instruction* return_of(llvm::Function& thread) {
-  for (BasicBlock& block : thread) {
-    if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) return block.getTerminator();
-  }
-  return nullptr;
-}
-
-// The code from an instruction to the end of what it dominates, or of its loop's turn.
-class Rest {
- public:
-  explicit Rest(Instruction& first) {
-    llvm::DominatorTree dominators(*first.getFunction());
-    llvm::LoopInfo loops(dominators);
-    before = first.getParent();
-    BasicBlock* start = llvm::SplitBlock(before, &first, &dominators, &loops);
-    const llvm::Loop* loop = loops.getLoopFor(start);
-    Instruction* last =
-        loop ? loop->getLoopLatch()->getTerminator() : return_of(*first.getFunction());
-    if (loop && last->getPrevNode() && is_stop(*last->getPrevNode())) last = last->getPrevNode();
-    BasicBlock* end =
-        last ? llvm::SplitBlock(last->getParent(), last, &dominators, &loops) : nullptr;
-    blocks.insert(start);
-    for (std::size_t next = 0; next < blocks.size(); ++next) {
-      for (BasicBlock* block : llvm::successors(blocks[next])) {
-        const bool is_within = block != end && (!loop || loop->contains(block));
-        (is_within && dominators.dominates(start, block) ? blocks : exits).insert(block);
-      }
-      has_loop |= loops.isLoopHeader(blocks[next]);
-      llvm::append_range(instructions, llvm::make_pointer_range(*blocks[next]));
-    }
-  }
-
-  bool holds(const Value* value) const {
-    const auto* instruction = llvm::dyn_cast<Instruction>(value);
-    return instruction && blocks.contains(const_cast<BasicBlock*>(instruction->getParent()));
-  }
-
-  BasicBlock* before;
-  bool has_loop = false;
-  Blocks blocks;
-  Blocks exits;
-  llvm::SmallVector<Instruction*> instructions;
-};
-
-// It is computed before the versions part, as a phi would hide what it is.
-bool is_counter(const Instruction& value, const Inside& inside) {
-  return value.getType()->isIntegerTy() && can_compute_first(&value, inside, 3);
-}
 
 bool is_remainder(const Instruction& division) {
   return division.getOpcode() == Instruction::URem || division.getOpcode() == Instruction::SRem;
@@ -152,14 +40,8 @@ bool derives_from(const Value& value, llvm::ArrayRef<Instruction*> sources, unsi
 // Where rows are short, most warps have two or three quotients. Code with a loop then gains by
 // running once for each, if its lanes do not work together and it leaves no value.
 bool pays_by_runs(const Rest& rest) {
-  const Inside inside(llvm::from_range, rest.instructions);
-  const auto leaves_value = [&](const Instruction* each) {
-    return llvm::any_of(each->users(), [&](const Value* user) { return !rest.holds(user); }) &&
-           !is_counter(*each, inside);
-  };
   return rest.has_loop && rest.exits.size() == 1 && rest.exits.front()->phis().empty() &&
-         llvm::none_of(rest.instructions, ir::needs_lanes_in_step) &&
-         llvm::none_of(rest.instructions, leaves_value);
+         llvm::none_of(rest.instructions, ir::needs_lanes_in_step) && !rest.leaves_value();
 }
 
 class Versioner {
@@ -183,7 +65,7 @@ class Versioner {
     builder_.SetInsertPoint(rest_.before->getTerminator());
     branch_by_interior_test(builder_, conditions_, start, rest_.blocks.front());
     rest_.before->getTerminator()->eraseFromParent();
-    join_versions();
+    rest_.join(copies_);
   }
 
  private:
@@ -316,36 +198,6 @@ class Versioner {
     llvm::remapInstructionsInBlocks(blocks, copies_);
   }
 
-  void join_versions() {
-    for (BasicBlock* block : rest_.blocks) {
-      for (BasicBlock* next : llvm::successors(block)) {
-        if (rest_.blocks.contains(next)) continue;
-        for (llvm::PHINode& phi : next->phis()) {
-          phi.addIncoming(phi.getIncomingValueForBlock(block), copy_of(block));
-        }
-      }
-    }
-    Inside inside(llvm::from_range, rest_.instructions);
-    for (Instruction* each : rest_.instructions) {
-      llvm::SmallVector<llvm::Use*> later;
-      for (llvm::Use& use : each->uses()) {
-        const auto* phi = llvm::dyn_cast<llvm::PHINode>(use.getUser());
-        if (!rest_.holds(phi ? phi->getIncomingBlock(use)->getTerminator() : use.getUser()))
-          later.push_back(&use);
-      }
-      if (later.empty() || !inside.contains(each)) continue;
-      if (is_counter(*each, inside)) {
-        compute_before(each, *rest_.before->getTerminator(), inside);
-        continue;
-      }
-      llvm::SSAUpdater updater;
-      updater.Initialize(each->getType(), each->getName());
-      updater.AddAvailableValue(each->getParent(), each);
-      updater.AddAvailableValue(copy_of(each->getParent()), copies_[each]);
-      for (llvm::Use* use : later) updater.RewriteUse(*use);
-    }
-  }
-
   const Rest& rest_;
   llvm::IRBuilder<> builder_;
   llvm::DenseMap<Value*, Value*> strides_;
@@ -356,15 +208,10 @@ class Versioner {
   llvm::ValueToValueMapTy copies_;
 };
 
-bool may_have_guesses(Instruction& each) {
-  return each.isIntDivRem() ||
-         (each.getOpcode() == Instruction::Mul && !llvm::isa<llvm::Constant>(each.getOperand(1)));
-}
-
 }  // namespace
 
 bool add_usual_case(llvm::Function& thread, unsigned width) {
-  if (llvm::none_of(llvm::instructions(thread), may_have_guesses)) return false;
+  if (!may_have_guesses(thread)) return false;
   Guesses guesses;
   Guesses strides;
   {

@@ -8,6 +8,7 @@
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/host_calls.hpp"
 #include "compiler/cpu/widen/interior_test.hpp"
+#include "compiler/cpu/widen/long_strides.hpp"
 #include "compiler/cpu/widen/memory.hpp"
 #include "compiler/cpu/widen/turns.hpp"
 #include "compiler/cpu/widen/versions.hpp"
@@ -213,7 +214,8 @@ class Widener {
       loop_locations_.push_back(location_of(*region.loop));
     }
     emit_body(region, mask ? mask : read(inbox.mask));
-    builder_.CreateCondBr(repeats(), header, after);
+    llvm::BranchInst* latch = builder_.CreateCondBr(repeats(), header, after);
+    if (takes_long_strides(*region.loop, analysis_)) mark_long_stride(*latch);
     builder_.SetInsertPoint(after);
   }
 
