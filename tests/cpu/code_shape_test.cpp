@@ -93,7 +93,8 @@ TEST(CodeShape, ElementsThatAreUpdatedInPlaceAreMovedTogether) {
 TEST(CodeShape, AStrideThatIsUsuallyOneHasAVectorPath) {
   const auto loads_vectors = ContainsRegex("load <32 x float>, ptr [^,]*, align 1\n");
   EXPECT_THAT(code_of("y[i] = x[i * n] + 1;"), loads_vectors);
-  EXPECT_THAT(code_of("y[i] = x[i * n + at.y] + 1;"), Not(loads_vectors));
+  EXPECT_THAT(code_of("for (uint k = 0; k < n; ++k) y[i * n + k] = x[i * n + k];"),
+              Not(loads_vectors));
 }
 
 TEST(CodeShape, WarpsLieAlongTheAxisThatHasNeighbouringElements) {

@@ -15,7 +15,7 @@ import sys
 from tests.cli.command import BUILD_DIR, build_setting
 
 PROGRAMS = ["cpu", "kernel_lib", "metal", "cuda", "cuda_lib"]
-NEEDS_A_LISTING = "CodeShape.*:Refusal.ABuiltIn*"
+NEEDS_A_LISTING = "CodeShape.*:Refusal.ABuiltIn*:MathModes.ReachTheCode*"
 FOLDER = BUILD_DIR / "aarch64"
 GOOGLETEST = "/usr/src/googletest"
 CROSS = "--target=aarch64-linux-gnu"
