@@ -118,6 +118,15 @@ def test_doubles_are_narrowed_on_request():
     assert x.tolist() == [1, 4]
 
 
+def test_an_overload_for_doubles_gives_way_to_that_for_floats():
+    source = """__device__ double half_of(double x) { return x * 0.5; }
+        __device__ float half_of(float x) { return x / 2; }
+        __global__ void f(double* x, float* y) { *x = half_of(*x); *y = half_of(*y); }"""
+    x, y = np.float32([3]), np.float32([5])
+    translated(source, narrow_double=True)["f"](x, y, total_threads=1)
+    assert (x.item(), y.item()) == (1.5, 2.5)
+
+
 def test_printf_goes_to_metals_log(capfd):
     translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
     assert capfd.readouterr().out == "thread 0\nthread 1\n"

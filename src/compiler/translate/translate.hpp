@@ -3,6 +3,7 @@
 // 1. `ParsedSource` parses the kernels, with the CUDA front end's tolerance of host code.
 // 2. `Spaces` infers an address space for each pointer, along each chain of calls.
 // 3. `Rewriter` edits each function's words, and `pass_supplies` passes positions and memory down.
+//    `Versions` gathers a function's instances into overloads.
 // 4. `Selection` keeps what the kernels need, and `print` writes that with its comments and macros.
 // 5. Our Metal front end compiles the result, so that a wrong translation is an error.
 #pragma once

@@ -1,60 +1,78 @@
 #include "compiler/translate/twins.hpp"
 
 #include <clang/AST/DeclTemplate.h>
-#include <llvm/Support/SaveAndRestore.h>
 
-#include "compiler/translate/analysis/types.hpp"
+#include <cstring>
 
 namespace crosswarp::translation {
 namespace {
 
-bool has_double(clang::QualType type) {
-  return type.getCanonicalType().getAsString().find("double") != std::string::npos;
+std::string full_name_of(const clang::NamedDecl& named) {
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  named.getNameForDiagnostic(stream, named.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
+  return name;
 }
 
-std::vector<std::string> numbers_in(const Words& words, Span span) {
-  std::vector<std::string> numbers;
-  for (unsigned at = span.first; at <= span.last; ++at) {
-    if (words[at].is(tok::numeric_constant)) numbers.push_back(words[at].text);
+// CUDA's text, without the differences that Metal lacks.
+std::string merged(std::string text) {
+  llvm::StringMap<std::string> names;
+  for (const std::string count : {"", "1", "2", "3", "4"}) {
+    names["longlong" + count] = "long" + count;
+    names["ulonglong" + count] = "ulong" + count;
+    names["double" + count] = "float" + count;
   }
-  return numbers;
+  text = renamed(text, names);
+  for (std::size_t at = 0; (at = text.find("long long", at)) != std::string::npos;)
+    text.erase(at, std::strlen("long "));
+  return text;
+}
+
+// The literals, operators and keywords, but for those of types.
+std::vector<std::string> outline_of(const Words& words, Span span) {
+  std::vector<std::string> outline;
+  for (unsigned at = span.first; at <= span.last; ++at) {
+    const Word& word = words[at];
+    if (!word.is_library_macro &&
+        !word.is(tok::identifier, tok::kw_long, tok::kw_int, tok::kw_unsigned, tok::kw_signed))
+      outline.push_back(word.text);
+  }
+  return outline;
 }
 
 }  // namespace
 
+bool has_double_in_name(const clang::NamedDecl& named) {
+  const llvm::StringMap<std::string> narrowed{{"double", "float"}};
+  return renamed(full_name_of(named), narrowed) != full_name_of(named);
+}
+
 void Twins::add(const clang::FunctionDecl& function, Span span, const std::string& rest) {
-  if (function.isTemplateInstantiation() || !function.getIdentifier() ||
-      llvm::isa<clang::CXXMethodDecl>(function))
-    return;
-  const llvm::SaveAndRestore unmentioned(context_.mentioned);
-  std::string key = metal_name_of(context_, function) + rest;
-  bool is_narrowed = has_double(function.getReturnType());
-  for (const clang::ParmVarDecl* each : function.parameters()) {
-    const clang::QualType type = each->getType();
-    key += ',' + metal_type(context_, type);
-    if (type->isReferenceType()) key += type->getPointeeType().isConstQualified() ? " const&" : "&";
-    is_narrowed |= has_double(each->getType());
-  }
-  add(key, {span, is_narrowed});
+  if (function.isTemplateInstantiation() || llvm::isa<clang::CXXMethodDecl>(function)) return;
+  std::string signature = full_name_of(function) + ' ' + rest;
+  for (const clang::ParmVarDecl* each : function.parameters())
+    signature += ',' + each->getType().getCanonicalType().getUnqualifiedType().getAsString();
+  add(signature, span);
 }
 
 void Twins::add(const clang::ClassTemplateSpecializationDecl& special, Span span) {
-  if (llvm::isa<clang::ClassTemplatePartialSpecializationDecl>(special) ||
-      !special.isThisDeclarationADefinition())
-    return;
-  const llvm::SaveAndRestore unmentioned(context_.mentioned);
-  const clang::QualType type = context_.ast.getCanonicalTagType(&special);
-  add(metal_type(context_, type), {span, has_double(type)});
+  if (!llvm::isa<clang::ClassTemplatePartialSpecializationDecl>(special) &&
+      special.isThisDeclarationADefinition()) {
+    add(full_name_of(special), span);
+  }
 }
 
-// Two that have other numbers in them may mean other things, so both stay, and Metal rejects them.
-void Twins::add(const std::string& key, Twin twin) {
+// Two whose code differs may mean other things, so both stay, and Metal rejects them.
+void Twins::add(const std::string& signature, Span span) {
+  const std::string key = merged(signature);
+  Twin twin{span,
+            llvm::StringRef(signature).count("double") > llvm::StringRef(key).count("double")};
   const auto [found, is_new] = kept_.try_emplace(key, twin);
   Twin& kept = found->second;
-  if (is_new || kept.span.first == twin.span.first) return;
+  if (is_new || kept.span.first == span.first) return;
   if (kept.has_double && !twin.has_double) std::swap(kept, twin);
   if (twin.has_double ||
-      numbers_in(context_.words, kept.span) == numbers_in(context_.words, twin.span))
+      outline_of(context_.words, kept.span) == outline_of(context_.words, twin.span))
     redundant.push_back(twin.span);
 }
 

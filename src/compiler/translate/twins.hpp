@@ -6,6 +6,9 @@
 
 namespace crosswarp::translation {
 
+/// Whether `double` is among its template arguments, or its class's.
+bool has_double_in_name(const clang::NamedDecl& named);
+
 class Twins {
  public:
   explicit Twins(Context& context) : context_(context) {}
@@ -22,7 +25,7 @@ class Twins {
     bool has_double;
   };
 
-  void add(const std::string& key, Twin twin);
+  void add(const std::string& signature, Span span);
 
   Context& context_;
   std::map<std::string, Twin> kept_;

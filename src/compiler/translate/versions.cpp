@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/translate/analysis/types.hpp"
+#include "compiler/translate/twins.hpp"
 
 namespace crosswarp::translation {
 namespace {
@@ -12,15 +13,6 @@ std::string untried(const std::string& condition) {
   return fmt::format(
       "{{ static_assert({}, \"translate the kernel again, with these template arguments\"); }}",
       condition);
-}
-
-bool has_double_argument(const clang::FunctionDecl& function) {
-  std::string name;
-  llvm::raw_string_ostream stream(name);
-  function.getNameForDiagnostic(stream, function.getASTContext().getPrintingPolicy(), true);
-  bool has_double = false;
-  for_each_name(name, [&](llvm::StringRef word) { has_double |= word == "double"; });
-  return has_double;
 }
 
 }  // namespace
@@ -95,7 +87,7 @@ std::vector<Versions::Branch> Versions::branches_for(const Overload& bodies) con
   std::vector<Case> cases;
   for (const Body& body : bodies) {
     for (const auto* each : body.instances)
-      cases.push_back({&body, tests_of_arguments(context_, *each), has_double_argument(*each)});
+      cases.push_back({&body, tests_of_arguments(context_, *each), has_double_in_name(*each)});
   }
   const std::vector<Case> all = cases;
   for (Case& each : cases) {

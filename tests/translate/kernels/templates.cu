@@ -141,10 +141,15 @@ struct Size<long long> {
 };
 __device__ long next(long x) { return x + 1; }
 __device__ long long next(long long x) { return x + 1; }
+__device__ int kind(int& x) { return x; }
+__device__ int kind(volatile int& x) { return -x; }
 __device__ float twice(const float& x) { return 2 * x; }
 
 CHECKS(long_and_long_long_are_one_type) {
   CHECK(Size<long>::value == Size<long long>::value && next(1l * one) + next(2ll) == 5);
+  int plain = one;
+  volatile int changing = one;
+  CHECK(kind(plain) == 1 && kind(changing) == -1);
 }
 
 CHECKS(a_call_that_becomes_a_member_stays_a_value) {
