@@ -134,3 +134,18 @@ def test_a_kernel_whose_x_is_the_row(position, group_size):
     np.testing.assert_array_equal(b, a * 1000 + a[0] + np.arange(37)[:, None])
     with pytest.raises(cw.KernelFault, match=r"thread \(36, 299, 0\)"):
         by_rows(a, b.ravel()[:-1], 300, total_threads=(37, 300), group_size=group_size)
+
+
+@pytest.mark.parametrize("first", [0, 2**31 - 32])
+def test_threads_that_are_chosen_by_their_bits(first):
+    tests = ["(at & u) == 0", "(u & at) != 0", "(at ^ u) > at", "(u ^ at) <= at", "(at ^ u) < at"]
+    choose = kernel(
+        "device int* y, constant uint& u",
+        f"const uint at = i + {first}u;"
+        + "".join(f"if ({test}) y[{k} * 96 + i] = 1;" for k, test in enumerate(tests)),
+    )
+    at = np.arange(96) + first
+    for u in 0, 1, 5, 16, 31, 32, 33, 96, 2**31, 2**32 - 1:
+        y = np.zeros((5, 96), "i4")
+        choose(y, u, total_threads=96)
+        np.testing.assert_array_equal(y, [eval(test, {"at": at, "u": u}) for test in tests])

@@ -11,7 +11,7 @@ add_library(crosswarp_cpu OBJECT
   prepare/yields.cpp
   schedule/cost.cpp schedule/orders.cpp schedule/reorder.cpp
   widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/butterfly.cpp
-  widen/expectation.cpp widen/fetch_ahead.cpp widen/guard_routines.cpp widen/guards.cpp
+  widen/conditions.cpp widen/expectation.cpp widen/fetch_ahead.cpp widen/guard_routines.cpp widen/guards.cpp
   widen/host_calls.cpp widen/interior_test.cpp widen/lanes.cpp widen/long_strides.cpp
   widen/mask_tests.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/turns.cpp
   widen/variables.cpp widen/versions.cpp widen/warp_operations.cpp widen/widen.cpp

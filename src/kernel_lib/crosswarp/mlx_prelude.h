@@ -50,12 +50,16 @@ inline T ceildiv(T count, U divisor) {
 /// The offset of the element that comes `index`th in row-major order.
 template <class Offset = int64_t>
 inline Offset elem_to_loc(Offset index, constant int* shape, constant int64_t* strides, int ndim) {
-  Offset offset = 0;
-  for (int axis = ndim - 1; axis > 0; --axis) {
+  // With the last axis apart, the loop is the same for most of a SIMD group's threads.
+  const int length = ndim > 0 ? shape[ndim - 1] : 1;
+  const Offset step = ndim > 0 ? Offset(strides[ndim - 1]) : 0;
+  Offset offset = index % length * step;
+  index /= length;
+  for (int axis = ndim - 2; axis > 0; --axis) {
     offset += index % shape[axis] * Offset(strides[axis]);
     index /= shape[axis];
   }
-  return ndim > 0 ? offset + index * Offset(strides[0]) : offset;
+  return ndim > 1 ? offset + index * Offset(strides[0]) : offset;
 }
 
 // In the forms below, x runs along the last axis and y along the one before it.

@@ -64,6 +64,11 @@ bool Shape::has_stride(std::int64_t step) const {
   return !is_varying();
 }
 
+bool Shape::counts_from_multiple() const {
+  return leaders() == 1 && has_stride(1) && alignment >= llvm::Log2_32(width) &&
+         offsets[0] % width == 0;
+}
+
 Shape Shape::normalised(unsigned bits) const {
   if (segment < 4 || leaders() > max_leaders) return varying(width);
   Shape shape = *this;

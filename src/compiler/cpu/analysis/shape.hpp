@@ -49,6 +49,9 @@ struct Shape {
   /// Whether each lane's value is `step` more than that of the lane before it in its segment.
   bool has_stride(std::int64_t step) const;
 
+  /// Whether it is the lane's number plus a multiple of the width.
+  bool counts_from_multiple() const;
+
   /// The same for a value of `bits` bits, in normal form. Too many segments make it varying.
   Shape normalised(unsigned bits) const;
 

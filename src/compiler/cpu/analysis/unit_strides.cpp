@@ -106,7 +106,7 @@ class Terms {
       return false;
     }
     Value* stride = without_factors(product.getOperand(side), factor);
-    if (!llvm::isa<llvm::LoadInst>(stride) || factor == 0) return false;
+    if (!llvm::isa<llvm::LoadInst, llvm::PHINode>(stride) || factor == 0) return false;
     found = {&product, stride, std::max<std::uint64_t>(bytes_ / factor, 1)};
     return true;
   }

@@ -114,7 +114,8 @@ class PathFinder {
   }
 
   bool is_likely_select(const Instruction& instruction) const {
-    return llvm::isa<llvm::SelectInst>(instruction) && likely_.contains(instruction.getOperand(0));
+    return llvm::isa<llvm::SelectInst, llvm::PHINode>(instruction) &&
+           likely_.contains(instruction.getOperand(0));
   }
 
   std::optional<unsigned> clamped_operand(const Instruction& instruction) const {

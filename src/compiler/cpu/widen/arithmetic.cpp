@@ -7,7 +7,7 @@
 #include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/cpu/prepare/far_indices.hpp"
 #include "compiler/cpu/prepare/usual_case.hpp"
-#include "compiler/cpu/widen/mask_tests.hpp"
+#include "compiler/cpu/widen/conditions.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -181,56 +181,6 @@ Value* vector_of(Lanes& lanes, Instruction& instruction) {
   return wide;
 }
 
-bool rises_without_wrapping(const Lanes& lanes, Value* index, std::int64_t stride, bool is_signed) {
-  const Shape shape = lanes.shape(index);
-  const std::int64_t span = stride * lanes.width;
-  const unsigned bits = index->getType()->getIntegerBitWidth();
-  if (shape.leaders() != 1 || !shape.has_stride(stride) || span > std::int64_t{1} << (bits - 1))
-    return false;
-  if (shape.alignment >= llvm::Log2_64(span) && (shape.offsets[0] & (span - 1)) < stride)
-    return true;
-  const llvm::ConstantRange range = lanes.ranges.of(index);
-  return !range.isSizeLargerThan(std::uint64_t{1} << (bits - 1)) &&
-         !(is_signed ? range.isSignWrappedSet() : range.isWrappedSet());
-}
-
-// `i < n` for an i that rises from lane to lane holds in the first few lanes.
-Value* bits_of_bound_test(Lanes& lanes, const llvm::ICmpInst& test) {
-  Value* index = test.getOperand(0);
-  Value* bound = test.getOperand(1);
-  llvm::CmpInst::Predicate predicate = test.getPredicate();
-  if (lanes.shape(index).is_uniform()) {
-    std::swap(index, bound);
-    predicate = test.getSwappedPredicate();
-  }
-  const std::int64_t stride = lanes.shape(index).from_leader(1);
-  if (!index->getType()->isIntegerTy() || index->getType()->getIntegerBitWidth() > 32 ||
-      !lanes.shape(bound).is_uniform() || stride <= 0 || !llvm::isPowerOf2_64(stride) ||
-      !rises_without_wrapping(lanes, index, stride, test.isSigned())) {
-    return nullptr;
-  }
-  llvm::IRBuilder<>& builder = lanes.builder;
-  const auto extend = [&](Value* value) {
-    return builder.CreateIntCast(lanes.scalar(value), builder.getInt64Ty(), test.isSigned());
-  };
-  Value* room = builder.CreateSub(extend(bound), extend(index));
-  const auto lanes_below = [&](Value* distance) {
-    if (stride == 1) return first_lanes(builder, distance);
-    return first_lanes(builder,
-                       builder.CreateAShr(builder.CreateAdd(distance, builder.getInt64(stride - 1)),
-                                          llvm::Log2_64(stride)));
-  };
-  Value* less = lanes_below(room);
-  Value* at_most = lanes_below(builder.CreateAdd(room, builder.getInt64(1)));
-  const auto inverse = [&](Value* bits) { return builder.CreateXor(bits, lanes.full_mask()); };
-  if (llvm::ICmpInst::isLT(predicate)) return less;
-  if (llvm::ICmpInst::isLE(predicate)) return at_most;
-  if (llvm::ICmpInst::isGE(predicate)) return inverse(less);
-  if (llvm::ICmpInst::isGT(predicate)) return inverse(at_most);
-  Value* equal = builder.CreateXor(less, at_most);
-  return predicate == llvm::CmpInst::ICMP_EQ ? equal : inverse(equal);
-}
-
 Wide widen_far_test(Lanes& lanes, Instruction& test) {
   Value* offset = test.getOperand(0);
   Value* index = test.getOperand(1);
@@ -259,28 +209,6 @@ Wide widen_leader(Lanes& lanes, Instruction& leader) {
   if (!lanes.shape(value).is_varying()) return {.leaders = lanes.leaders(value)};
   return {.leaders = {
               lanes.builder.CreateExtractElement(lanes.vector(value), lanes.first_active_lane())}};
-}
-
-// Logic stays on masks once one of its operands is there.
-Value* bits_of(Lanes& lanes, Instruction& condition) {
-  if (const auto* test = llvm::dyn_cast<llvm::ICmpInst>(&condition)) {
-    return bits_of_bound_test(lanes, *test);
-  }
-  if (!condition.isBitwiseLogicOp() && !llvm::isa<llvm::SelectInst, llvm::FreezeInst>(condition)) {
-    return nullptr;
-  }
-  if (llvm::none_of(condition.operands(), [&](Value* operand) {
-        return !llvm::isa<llvm::Constant>(operand) && lanes.has_cheap_bits(operand);
-      })) {
-    return nullptr;
-  }
-  Values bits;
-  for (Value* operand : condition.operands()) bits.push_back(lanes.bits(operand));
-  llvm::IRBuilder<>& builder = lanes.builder;
-  if (bits.size() == 1) return bits[0];
-  if (bits.size() == 2) return builder.CreateNAryOp(condition.getOpcode(), bits);
-  return builder.CreateOr(builder.CreateAnd(bits[0], bits[1]),
-                          builder.CreateAnd(builder.CreateNot(bits[0]), bits[2]));
 }
 
 }  // namespace

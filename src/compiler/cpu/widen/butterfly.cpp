@@ -79,9 +79,8 @@ bool is_butterfly_index(const ShapeAnalysis& analysis, const Value* index) {
   if (!flip || flip->getOpcode() != Instruction::Xor) return false;
   const unsigned moving = moving_operand(analysis, *flip);
   const Shape shape = analysis.shape(flip->getOperand(moving));
-  return analysis.shape(flip->getOperand(1 - moving)).is_uniform() && shape.leaders() == 1 &&
-         shape.has_stride(1) && shape.alignment >= llvm::Log2_32(shape.width) &&
-         shape.offsets[0] % shape.width == 0 && flip->getType()->getIntegerBitWidth() >= 8;
+  return analysis.shape(flip->getOperand(1 - moving)).is_uniform() &&
+         shape.counts_from_multiple() && flip->getType()->getIntegerBitWidth() >= 8;
 }
 
 bool is_butterfly_offset(const ShapeAnalysis& analysis, const Value* offset,
