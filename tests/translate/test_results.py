@@ -127,6 +127,30 @@ def test_an_overload_for_doubles_gives_way_to_that_for_floats():
     assert (x.item(), y.item()) == (1.5, 2.5)
 
 
+def test_a_template_for_floats_outlives_an_overload_for_doubles():
+    source = """template <class T> __device__ T bump(T x) { return x + 1; }
+        __device__ double bump(double x) { return x + 1e-12; }
+        __global__ void f(double* x, float* y) { *x = bump(*x); *y = bump(*y); }"""
+    x, y = np.float32([3]), np.float32([5])
+    translated(source, narrow_double=True)["f"](x, y, total_threads=1)
+    assert y.item() == 6
+
+
+def test_a_triple_has_twelve_bytes_in_a_templates_constants():
+    source = """template <class T> struct Size { enum { bytes = sizeof(T) }; };
+        __global__ void f(int* x) { *x = Size<float3>::bytes; }"""
+    x = np.zeros(1, np.int32)
+    translated(source)["f"](x, total_threads=1)
+    assert x.item() == 12
+
+
+def test_a_kernel_for_signed_chars_is_not_that_for_chars():
+    source = "template <class T> __global__ void f(T* x) { *x = std::is_same_v<T, int8_t>; }"
+    x = np.zeros(1, np.int8)
+    translated(source, kernels=["f<int8_t>"])["f_int8_t"](x, total_threads=1)
+    assert x.item() == 1
+
+
 def test_printf_goes_to_metals_log(capfd):
     translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
     assert capfd.readouterr().out == "thread 0\nthread 1\n"

@@ -84,6 +84,14 @@ def test_a_shift_keeps_its_sign_where_the_count_is_known_to_fit():
     assert "(x[4] >> 8 * i) + (1 << (n & 31)) + (cuda_shift_left(1, n))" in text
 
 
+def test_a_shuffle_is_metals_own_only_if_all_lanes_go_one_distance():
+    text = cw.translate("""__global__ void f(float* x) {
+        for (int i = 1; i < warpSize; i *= 2) *x += __shfl_xor_sync(~0u, *x, i);
+        *x = __shfl_xor_sync(~0u, *x, threadIdx.x & 3); }""")
+    assert "*x += simd_shuffle_xor(*x, i);" in text
+    assert "*x = cuda_shuffle_xor(*x, threadIdx.x & 3, 32, simd_lane);" in text
+
+
 TEMPLATE = "template <class T, int N> __global__ void scale(T* x) { *x *= N; }\n"
 
 
@@ -158,6 +166,39 @@ def test_a_vectors_operator_is_not_replaced_within_the_library():
         __global__ void f(float2* x) { *x = std::accumulate(x, x + 4, *x); }"""
     with pytest.raises(cw.CompileError, match=r"<source>:2:.*its own 'operator\+'.*lambda"):
         cw.translate(source)
+
+
+@pytest.mark.parametrize(
+    ("line", "value", "message"),
+    [
+        (
+            "__device__ const int* g() { static const int t[] = {1, 2}; return t; }",
+            "g()[*x]",
+            "no static variables.*'t'.*outside the function",
+        ),
+        (
+            "template <class T> __device__ int g(T) { return 1; } "
+            "__device__ int g(long long) { return 2; }",
+            "g(1l) + g(1ll)",
+            "`long long` is `long`.*one of the two types",
+        ),
+        (
+            "template <class T> struct G { enum { v }; }; "
+            "template <> struct G<long long> { enum { v = 1 }; };",
+            "G<long>::v + G<long long>::v",
+            "`long long` is `long`.*one of the two types",
+        ),
+        (
+            "template <class T> struct G { float s; T v = s; };",
+            "G<char>{1}.v + G<float>{1}.v",
+            "initialiser would differ.*in a constructor",
+        ),
+        ("__device__ int g() { dim3 d[2]; return d[1].y; }", "g()", "dim3 starts as.*uint3"),
+    ],
+)
+def test_what_would_change_its_meaning_is_refused(line, value, message):
+    with pytest.raises(cw.CompileError, match=rf"<source>:1:.*{message}"):
+        cw.translate(f"{line}\n__global__ void f(int* x) {{ *x = {value}; }}")
 
 
 def test_recursion_is_refused():

@@ -6,6 +6,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "compiler/cuda/kernel_code.hpp"
+#include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/library/helpers.hpp"
 #include "compiler/translate/library/library.hpp"
 
@@ -13,6 +14,21 @@ namespace crosswarp::translation {
 
 using llvm::dyn_cast;
 using llvm::isa;
+using llvm::StringRef;
+
+namespace {
+
+// As `typedef unsigned int uint` does.
+bool repeats_metal(Context& context, const clang::NamedDecl& type) {
+  const auto* alias = dyn_cast<clang::TypedefNameDecl>(&type);
+  return alias &&
+         (is_number(context, alias->getUnderlyingType()) ||
+          library_class(context, alias->getUnderlyingType())) &&
+         StringRef(metal_type(context, alias->getUnderlyingType())).ltrim(mark::packed) ==
+             type.getName();
+}
+
+}  // namespace
 
 Context::Context(const ParsedSource& parsed, const TranslationRequest& asked)
     : source(parsed),
@@ -60,6 +76,8 @@ void Context::collect(const clang::Decl& declaration) {
     if (isa<clang::TagDecl, clang::TypedefNameDecl>(named) &&
         named->getDeclContext()->getRedeclContext()->isTranslationUnit()) {
       global_types.insert(named->getName());
+      if (is_metal_type(named->getName()) && !repeats_metal(*this, *named))
+        renamed_types.insert(named->getName());
     }
   }
   const clang::DeclContext* imported = nullptr;
@@ -69,7 +87,12 @@ void Context::collect(const clang::Decl& declaration) {
     imported = use->getTargetDecl()->getDeclContext();
   imports_groups |= namespace_name(imported) == "cooperative_groups";
   if (const auto* function = dyn_cast<clang::FunctionDecl>(&declaration)) {
-    for (const clang::ParmVarDecl* each : function->parameters()) collect(*each);
+    for (const clang::ParmVarDecl* each : function->parameters()) {
+      collect(*each);
+      const clang::QualType type = each->getType().getNonPackExpansionType();
+      tells_rvalues |= type->isRValueReferenceType() && function->isUserProvided() &&
+                       !type->getPointeeType()->isTemplateTypeParmType();
+    }
   }
   if (const auto* scope = dyn_cast<clang::DeclContext>(&declaration)) collect_all(*scope);
 }

@@ -47,6 +47,7 @@ class Context {
   std::vector<const clang::Decl*> top_level;  ///< The user's, in all namespaces.
   llvm::StringMap<unsigned> declared;         ///< How often the user declares each name.
   llvm::StringSet<> global_types;             ///< Those of the user's in the global namespace.
+  llvm::StringSet<> renamed_types;            ///< Those of them that Metal has too, as other types.
   llvm::DenseSet<unsigned> declaring;         ///< The words that declare names.
   llvm::DenseSet<unsigned> values;  ///< Those that name locals or members, or declare any value.
 
@@ -54,6 +55,7 @@ class Context {
   llvm::StringSet<> mentioned;          ///< The user's names in text that we wrote.
   std::map<unsigned, Span> conditions;  ///< Of discarded branches, by their first words.
   bool imports_groups = false;  ///< It uses names of cooperative groups without a namespace.
+  bool tells_rvalues = false;   ///< Some function of the user's takes only those.
   bool packs_triples = false;   ///< Some vector of three is in memory, where it takes 12 bytes.
   bool has_narrowed = false;
   bool has_log = false;

@@ -43,6 +43,9 @@ Program::Program(Context& context, const std::vector<Kernel>& kernels)
                                name_of(context, *globals_.needs.begin())));
   }
   is_kept_ = selection.finish();
+  // A size may be asked for where there is no expression to visit, as in a template's argument.
+  for (unsigned at = 0; at < context.words.size(); ++at)
+    context.packs_triples |= is_kept_[at] && context.words[at].is(tok::kw_sizeof, tok::kw_alignof);
   rewrite_copies();
 }
 

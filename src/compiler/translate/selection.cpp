@@ -129,6 +129,8 @@ void Selection::keep(Part& part, std::vector<const clang::Decl*>& added) {
   left_out_.clear();
   for (const clang::Decl* each : part.contents) {
     added.push_back(each);
+    if (const auto* special = dyn_cast<clang::ClassTemplateSpecializationDecl>(each))
+      twins_.check(*special);
     const auto* record = dyn_cast<clang::CXXRecordDecl>(&without_template(*each));
     if (record && record->isThisDeclarationADefinition())
       leave_out_methods(part.declaration->outline, *record);

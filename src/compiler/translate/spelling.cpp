@@ -18,6 +18,11 @@ std::string without_long_long(std::string text) {
   return text;
 }
 
+std::string without_long_double(const std::string& number) {
+  static const llvm::Regex real("^([0-9']*[.eE].*|0[xX].*[pP].*)[lL]$");
+  return real.sub("\\1", number);
+}
+
 std::optional<std::string> by_rule(Context& context, const Word& word) {
   const std::optional<Rule> rule = rule_for_word(word.text);
   if (!rule) return std::nullopt;
@@ -75,6 +80,7 @@ std::string spell_name(Context& context, unsigned at) {
   const bool is_users = context.declared.contains(word.text);
   if (is_metal_keyword(word.text)) return allowed_name(word.text);
   if (is_metal_type(word.text) && context.values.contains(at) && is_users) return word.text + '_';
+  if (context.renamed_types.contains(word.text)) return word.text + '_';
   if (words[at - 1].is(tok::period, tok::arrow) || context.values.contains(at)) return word.text;
   if (!is_users) {
     const bool is_qualified = words[at - 1].is(tok::coloncolon) &&
@@ -82,8 +88,8 @@ std::string spell_name(Context& context, unsigned at) {
     return by_rule(context, word)
         .value_or(is_qualified ? word.text : with_scope(context, word.text));
   }
-  const bool is_ambiguous = context.global_types.contains(word.text) && is_metal_name(word.text) &&
-                            !context.declaring.contains(at) &&
+  const bool is_ambiguous = context.global_types.contains(word.text) &&
+                            clashes_with_metal(word.text) && !context.declaring.contains(at) &&
                             !words[at - 1].is(tok::coloncolon, tok::tilde);
   return (is_ambiguous ? "::" : "") + word.text;
 }
@@ -99,7 +105,7 @@ std::string spell(Context& context, unsigned at) {
     case tok::identifier:
       return spell_name(context, at);
     case tok::numeric_constant:
-      return without_long_long(word.text);
+      return without_long_long(without_long_double(word.text));
     case tok::kw_double:
       context.meet_double(word.location);
       return "float";

@@ -28,6 +28,10 @@ std::string merged(std::string text) {
   return text;
 }
 
+bool has_double(const std::string& text) {
+  return llvm::StringRef(text).count("double") > llvm::StringRef(merged(text)).count("double");
+}
+
 // The literals, operators and keywords, but for those of types.
 std::vector<std::string> outline_of(const Words& words, Span span) {
   std::vector<std::string> outline;
@@ -48,11 +52,54 @@ bool has_double_in_name(const clang::NamedDecl& named) {
 }
 
 void Twins::add(const clang::FunctionDecl& function, Span span, const std::string& rest) {
-  if (function.isTemplateInstantiation() || llvm::isa<clang::CXXMethodDecl>(function)) return;
-  std::string signature = full_name_of(function) + ' ' + rest;
+  if (llvm::isa<clang::CXXMethodDecl>(function)) return;
+  std::string types = ' ' + rest;
   for (const clang::ParmVarDecl* each : function.parameters())
-    signature += ',' + each->getType().getCanonicalType().getUnqualifiedType().getAsString();
-  add(signature, span);
+    types += ',' + each->getType().getCanonicalType().getUnqualifiedType().getAsString();
+  keep_apart(full_name_of(function) + types, function, span);
+  if (!function.isTemplateInstantiation()) return add(full_name_of(function) + types, span);
+  keep_apart(function.getQualifiedNameAsString() + types, function, span);
+}
+
+// Metal would prefer an overload or a specialisation to the instantiation that is its twin.
+void Twins::keep_apart(const std::string& signature, const clang::FunctionDecl& function,
+                       Span span) {
+  const Candidate added{signature, &function, span};
+  const auto [first, last] = candidates_.equal_range(merged(signature));
+  for (const auto& [key, other] : llvm::make_range(first, last)) {
+    if (other.function == &function) return;
+    if (other.signature == signature ||
+        other.function->isTemplateInstantiation() == function.isTemplateInstantiation()) {
+      continue;
+    }
+    const Candidate& plain = function.isTemplateInstantiation() ? other : added;
+    if (has_double(plain.signature)) {
+      redundant.push_back(plain.span);
+    } else if (!has_double(signature + other.signature)) {
+      refuse(*plain.function);
+    }
+  }
+  candidates_.emplace(merged(signature), added);
+}
+
+void Twins::check(const clang::ClassTemplateSpecializationDecl& special) const {
+  if (!special.isExplicitSpecialization() ||
+      llvm::isa<clang::ClassTemplatePartialSpecializationDecl>(special)) {
+    return;
+  }
+  for (const auto* other : special.getSpecializedTemplate()->specializations()) {
+    if (!other->isExplicitSpecialization() && other->hasDefinition() &&
+        !has_double_in_name(*other) &&
+        merged(full_name_of(*other)) == merged(full_name_of(special))) {
+      refuse(special);
+    }
+  }
+}
+
+void Twins::refuse(const clang::NamedDecl& named) const {
+  context_.refuse(named.getLocation(),
+                  "in Metal `long long` is `long`, so this would also serve where CUDA takes the "
+                  "template; use one of the two types, or write this for both");
 }
 
 void Twins::add(const clang::ClassTemplateSpecializationDecl& special, Span span) {
@@ -65,8 +112,7 @@ void Twins::add(const clang::ClassTemplateSpecializationDecl& special, Span span
 // Two whose code differs may mean other things, so both stay, and Metal rejects them.
 void Twins::add(const std::string& signature, Span span) {
   const std::string key = merged(signature);
-  Twin twin{span,
-            llvm::StringRef(signature).count("double") > llvm::StringRef(key).count("double")};
+  Twin twin{span, has_double(signature)};
   const auto [found, is_new] = kept_.try_emplace(key, twin);
   Twin& kept = found->second;
   if (is_new || kept.span.first == span.first) return;

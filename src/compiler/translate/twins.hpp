@@ -17,6 +17,9 @@ class Twins {
   void add(const clang::FunctionDecl& function, Span span, const std::string& rest);
   void add(const clang::ClassTemplateSpecializationDecl& special, Span span);
 
+  /// Refuses a specialisation that Metal would also use where CUDA instantiates the template.
+  void check(const clang::ClassTemplateSpecializationDecl& special) const;
+
   std::vector<Span> redundant;
 
  private:
@@ -26,9 +29,18 @@ class Twins {
   };
 
   void add(const std::string& signature, Span span);
+  void keep_apart(const std::string& signature, const clang::FunctionDecl& function, Span span);
+  [[noreturn]] void refuse(const clang::NamedDecl& named) const;
 
   Context& context_;
   std::map<std::string, Twin> kept_;
+
+  struct Candidate {
+    std::string signature;
+    const clang::FunctionDecl* function;
+    Span span;
+  };
+  std::multimap<std::string, Candidate> candidates_;
 };
 
 }  // namespace crosswarp::translation

@@ -78,6 +78,18 @@ const CXXRecordDecl& pattern_of(const CXXRecordDecl& record) {
   return *(pattern ? pattern : &record);
 }
 
+std::vector<const CXXRecordDecl*> instantiations_of(const CXXRecordDecl& pattern) {
+  const auto* partial = llvm::dyn_cast<clang::ClassTemplatePartialSpecializationDecl>(&pattern);
+  const auto* generic =
+      partial ? partial->getSpecializedTemplate() : pattern.getDescribedClassTemplate();
+  std::vector<const CXXRecordDecl*> found;
+  if (!generic) return found;
+  for (const CXXRecordDecl* each : generic->specializations()) {
+    if (each->hasDefinition() && &pattern_of(*each) == &pattern) found.push_back(each);
+  }
+  return found;
+}
+
 llvm::StringRef name_of(const clang::TagDecl& type) {
   const clang::TypedefNameDecl* alias = type.getTypedefNameForAnonDecl();
   return alias ? alias->getName() : type.getName();

@@ -29,6 +29,9 @@ std::vector<clang::QualType> parts_of(const clang::CXXRecordDecl& record);
 /// The class as it is written: a template's, for an instantiation.
 const clang::CXXRecordDecl& pattern_of(const clang::CXXRecordDecl& record);
 
+/// Those of a class that is written as a template or a partial specialisation.
+std::vector<const clang::CXXRecordDecl*> instantiations_of(const clang::CXXRecordDecl& pattern);
+
 /// Its name, or that of its typedef.
 llvm::StringRef name_of(const clang::TagDecl& type);
 

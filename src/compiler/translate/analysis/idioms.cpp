@@ -71,7 +71,8 @@ struct Range {
 
 class Ranges {
  public:
-  Ranges(const clang::ASTContext& ast, const Stmt* body) : ast_(ast), body_(body) {}
+  Ranges(const clang::ASTContext& ast, const Stmt* body, bool allows_data)
+      : ast_(ast), body_(body), allows_data_(allows_data) {}
 
   std::optional<Range> of(const Expr* number, int depth = 0) const {
     constexpr int max_depth = 12;
@@ -91,6 +92,7 @@ class Ranges {
     if (!both) return std::nullopt;
     const std::optional<Range> left = of(both->getLHS(), depth);
     const std::optional<Range> right = of(both->getRHS(), depth);
+    if (!allows_data_ && (!left || !right)) return std::nullopt;
     if (both->getOpcode() == clang::BO_And && (left || right))
       return Range{0, (right ? right : left)->high};
     if (both->getOpcode() == clang::BO_Rem && right) return Range{0, right->high - 1};
@@ -156,6 +158,7 @@ class Ranges {
 
   const clang::ASTContext& ast_;
   const Stmt* body_;
+  bool allows_data_;  // As in `x & 31`.
 };
 
 }  // namespace
@@ -215,7 +218,13 @@ std::optional<bool> known_condition(const Context& context, const Stmt& choice) 
 
 bool is_below(const clang::ASTContext& ast, const Stmt* body, const Expr& number,
               std::int64_t limit) {
-  const std::optional<Range> range = Ranges(ast, body).of(&number);
+  const std::optional<Range> range = Ranges(ast, body, true).of(&number);
+  return range && range->high < limit;
+}
+
+bool is_fixed_below(const clang::ASTContext& ast, const Stmt* body, const Expr& number,
+                    std::int64_t limit) {
+  const std::optional<Range> range = Ranges(ast, body, false).of(&number);
   return range && range->high < limit;
 }
 

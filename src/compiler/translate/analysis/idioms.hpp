@@ -21,4 +21,8 @@ std::optional<bool> known_condition(const Context& context, const clang::Stmt& c
 bool is_below(const clang::ASTContext& ast, const clang::Stmt* body, const clang::Expr& number,
               std::int64_t limit);
 
+/// The same, and that only constants and loops decide it, so that a warp's lanes agree on it.
+bool is_fixed_below(const clang::ASTContext& ast, const clang::Stmt* body,
+                    const clang::Expr& number, std::int64_t limit);
+
 }  // namespace crosswarp::translation

@@ -93,7 +93,7 @@ std::string name_in_scope(Context& context, const clang::NamedDecl& named,
   const auto* tag = dyn_cast<clang::TagDecl>(&named);
   std::string name = tag ? name_of(*tag).str() : named.getNameAsString();
   context.mentioned.insert(name);
-  name = allowed_name(name);
+  name = tag && context.renamed_types.contains(name) ? name + '_' : allowed_name(name);
   std::optional<llvm::ArrayRef<TemplateArgument>> arguments;
   if (const auto* record = dyn_cast<clang::ClassTemplateSpecializationDecl>(&named)) {
     arguments = record->getTemplateArgs().asArray();
@@ -103,7 +103,7 @@ std::string name_in_scope(Context& context, const clang::NamedDecl& named,
   }
   const clang::DeclContext* scope = scope_of(named);
   const bool is_std_helper = is_helper("std::" + name);
-  if (scope->isTranslationUnit() && is_metal_name(name)) name.insert(0, "::");
+  if (scope->isTranslationUnit() && clashes_with_metal(name)) name.insert(0, "::");
   if (arguments) {
     std::vector<std::string> texts;
     add_arguments(context, *arguments, within, texts);
@@ -119,6 +119,7 @@ const char* builtin_name(const clang::BuiltinType& type, const clang::ASTContext
   if (type.isBooleanType()) return "bool";
   if (type.isFloatingPoint()) return "float";
   if (!type.isInteger()) return "decltype(nullptr)";
+  if (type.getKind() == clang::BuiltinType::SChar) return "int8_t";
   constexpr const char* names[][2] = {
       {"uchar", "char"}, {"ushort", "short"}, {"uint", "int"}, {"ulong", "long"}};
   const unsigned size = llvm::Log2_64(ast.getTypeSize(&type) / 8);

@@ -95,9 +95,14 @@ std::optional<Rule> rule_for_word(StringRef word) {
 }
 
 bool is_metal_name(StringRef name) { return name_lists().at("library").contains(name); }
+bool clashes_with_metal(StringRef name) {
+  return is_metal_name(name) || name_lists().at("others").contains(name);
+}
 bool is_metal_keyword(StringRef name) { return name_lists().at("keywords").contains(name); }
 
 bool is_metal_type(StringRef name) {
+  static const llvm::Regex matrix("^(half|float)[234]x[234]$");
+  if (matrix.match(name)) return true;
   if (name.ends_with("2") || name.ends_with("3") || name.ends_with("4")) name = name.drop_back();
   return name_lists().at("numbers").contains(name);
 }

@@ -19,9 +19,10 @@ std::optional<Rule> rule_for_call(llvm::StringRef call);
 /// For a type, a macro or a keyword.
 std::optional<Rule> rule_for_word(llvm::StringRef word);
 
-bool is_metal_name(llvm::StringRef name);  ///< In namespace `metal`.
+bool is_metal_name(llvm::StringRef name);  ///< In namespace `metal`, and fit to stand for `std`'s.
+bool clashes_with_metal(llvm::StringRef name);  ///< In namespace `metal`.
 bool is_metal_keyword(llvm::StringRef name);
-bool is_metal_type(llvm::StringRef name);  ///< A number or a vector.
+bool is_metal_type(llvm::StringRef name);  ///< A number, a vector or a matrix.
 
 /// A file of this folder.
 llvm::StringRef library_file(std::string_view name);

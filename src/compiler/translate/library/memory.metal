@@ -60,6 +60,10 @@ To cuda_bits_as(From value) {
   return result;
 }
 
+//: cuda_move
+template <class T>
+constexpr thread T&& cuda_move(thread T& value) { return static_cast<thread T&&>(value); }
+
 //: cuda_new
 #define CUDA_NEW(Space)                              \
   template <class T>                                 \

@@ -185,6 +185,18 @@ inline float __fmul_rn(float a, float b) { return a * b; }
 //: __fdiv_rn
 inline float __fdiv_rn(float a, float b) { return a / b; }
 
+//: __hadd_rn
+template <class T>
+T __hadd_rn(T a, T b) { return a + b; }
+
+//: __hsub_rn
+template <class T>
+T __hsub_rn(T a, T b) { return a - b; }
+
+//: __hmul_rn
+template <class T>
+T __hmul_rn(T a, T b) { return a * b; }
+
 //: cuda_half_fma
 inline half cuda_half_fma(half a, half b, half c) { return fma(a, b, c); }
 inline half2 cuda_half_fma(half2 a, half2 b, half2 c) { return fma(a, b, c); }

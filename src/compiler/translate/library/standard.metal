@@ -23,6 +23,51 @@ using remove_cvref_t = decay_t<T>;
 template <class T>
 using remove_cvref = decay<T>;
 
+//: std::as_in_cuda
+// Metal counts 16-bit floats and vectors as numbers. In CUDA they are classes.
+template <class T>
+struct as_in_cuda {
+  using type = conditional_t<is_same_v<T, half> || is_same_v<T, bfloat>, void, T>;
+};
+template <class T, int N>
+struct as_in_cuda<vec<T, N>> {
+  using type = void;
+};
+template <class T, int N>
+struct as_in_cuda<packed_vec<T, N>> {
+  using type = void;
+};
+
+//: std::is_arithmetic std::is_arithmetic_v
+template <class T>
+constexpr constant bool is_arithmetic_v = metal::is_arithmetic_v<typename as_in_cuda<remove_cv_t<T>>::type>;
+template <class T>
+using is_arithmetic = bool_constant<is_arithmetic_v<T>>;
+
+//: std::is_floating_point std::is_floating_point_v
+template <class T>
+constexpr constant bool is_floating_point_v = metal::is_floating_point_v<typename as_in_cuda<remove_cv_t<T>>::type>;
+template <class T>
+using is_floating_point = bool_constant<is_floating_point_v<T>>;
+
+//: std::is_integral std::is_integral_v
+template <class T>
+constexpr constant bool is_integral_v = metal::is_integral_v<typename as_in_cuda<remove_cv_t<T>>::type>;
+template <class T>
+using is_integral = bool_constant<is_integral_v<T>>;
+
+//: std::is_signed std::is_signed_v
+template <class T>
+constexpr constant bool is_signed_v = metal::is_signed_v<typename as_in_cuda<remove_cv_t<T>>::type>;
+template <class T>
+using is_signed = bool_constant<is_signed_v<T>>;
+
+//: std::is_unsigned std::is_unsigned_v
+template <class T>
+constexpr constant bool is_unsigned_v = metal::is_unsigned_v<typename as_in_cuda<remove_cv_t<T>>::type>;
+template <class T>
+using is_unsigned = bool_constant<is_unsigned_v<T>>;
+
 //: std::add_const std::add_const_t
 template <class T>
 using add_const_t = const T;

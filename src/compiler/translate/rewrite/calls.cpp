@@ -30,6 +30,23 @@ bool could_lose_its_copy(const Context& context, const clang::Expr& argument) {
   return type->isArithmeticType() && !context.ast.hasSameUnqualifiedType(type, written->getType());
 }
 
+// CUDA prefers any number to a class, and in Metal a half or a vector is none.
+bool has_overload_for_class(const Context& context, const clang::FunctionDecl& callee,
+                            unsigned index) {
+  const auto overloads = callee.getDeclContext()->getRedeclContext()->lookup(callee.getDeclName());
+  return !overloads.isSingleResult() && llvm::any_of(overloads, [&](const clang::NamedDecl* each) {
+    const clang::FunctionDecl* other = each->getAsFunction();
+    return other && index < other->getNumParams() &&
+           library_class(context, other->getParamDecl(index)->getType());
+  });
+}
+
+bool is_converted(Context& context, const clang::Expr& argument) {
+  const clang::QualType given = argument.IgnoreUnlessSpelledInSource()->getType();
+  return !argument.isDefaultArgument() && argument.getType()->isArithmeticType() &&
+         metal_type(context, argument.getType()) != metal_type(context, given);
+}
+
 }  // namespace
 
 std::string operator_name(const Context& context, const clang::FunctionDecl& function) {
@@ -113,16 +130,21 @@ void Rewriter::visit_arguments(const clang::FunctionDecl& callee,
   for (const auto [index, argument] : llvm::enumerate(arguments)) {
     const clang::QualType type =
         index < callee.getNumParams() ? callee.getParamDecl(index)->getType() : argument->getType();
+    const bool is_library = context_.is_library(callee);
+    const bool has_rivals = !is_library && has_overload_for_class(context_, callee, index);
+    if (has_rivals || (is_library && callee.getOverloadedOperator() != clang::OO_Equal))
+      note_operand(*argument);
     if (type->isFunctionPointerType() || type.getNonReferenceType()->isFunctionType()) {
       pass_function(*argument);
     } else if (callee.isTrivial() ||
-               (context_.is_library(callee) && type.getNonReferenceType().isConstQualified())) {
+               (is_library && type.getNonReferenceType().isConstQualified())) {
       note_read(argument);
-    } else if (could_lose_its_copy(context_, *argument)) {
+    } else if (could_lose_its_copy(context_, *argument) ||
+               (has_rivals && is_converted(context_, *argument))) {
       note_read(argument);
       convert_to(*argument, argument->getType());
-    } else if (type->isReferenceType() && argument->isLValue()) {
-      take_address(*argument);
+    } else if (type->isReferenceType()) {
+      bind_reference(*argument);
     }
     visit(argument);
   }
@@ -176,11 +198,16 @@ void Rewriter::construct_library_type(const clang::CXXConstructExpr& constructio
     if (given.size() != 1 || !is_number(context_, given[0]->getType())) return;
     const bool is_narrow =
         library_class(context_, given[0]->IgnoreImpCasts()->getType()) != nullptr;
-    if (name == "half" && !is_narrow && !is_braced) return;
+    if (name == "half" && !is_narrow && !is_braced && !operands_.contains(&construction)) return;
     if (!written_casts_.contains(&construction)) convert_to(*given[0], type);
     if (is_narrow) convert(*given[0], "float", Need::extra);
   } else if (construction.getConstructor()->getParent()->getName() == "dim3" &&
              construction.getNumArgs() == 3) {
+    if (type->isArrayType()) {
+      context_.refuse(construction.getExprLoc(),
+                      "a dim3 starts as (1, 1, 1), and Metal's uint3 does not; give each element "
+                      "a value, or make it an array of uint3");
+    }
     if (given.empty()) {
       const unsigned last = span_of(construction).last;
       return brackets.isValid() ? edits_.prepend(last, "1, 1, 1")

@@ -39,14 +39,9 @@ std::string path_of(const Context& context, const clang::CastExpr& cast) {
 
 // A template's base is known only in its instantiations.
 const CXXRecordDecl* base_of(const CXXRecordDecl& record, unsigned index) {
-  const auto* partial = dyn_cast<clang::ClassTemplatePartialSpecializationDecl>(&record);
-  const auto* generic =
-      partial ? partial->getSpecializedTemplate() : record.getDescribedClassTemplate();
-  if (generic) {
-    for (const CXXRecordDecl* each : generic->specializations()) {
-      if (each->hasDefinition() && &pattern_of(*each) == &record && index < each->getNumBases())
-        return each->bases_begin()[index].getType()->getAsCXXRecordDecl();
-    }
+  for (const CXXRecordDecl* each : instantiations_of(record)) {
+    if (index < each->getNumBases())
+      return each->bases_begin()[index].getType()->getAsCXXRecordDecl();
   }
   return record.bases_begin()[index].getType()->getAsCXXRecordDecl();
 }
@@ -218,7 +213,7 @@ void Rewriter::check_layout(const CXXRecordDecl& record, clang::SourceLocation w
 std::string Rewriter::copy_name(const CXXRecordDecl& record, const Levels& levels) {
   const Levels spaces = spaces_.copy_for(record, levels);
   std::string name = allowed_name(name_of(record));
-  if (spaces.empty()) return name;
+  if (spaces.empty()) return name + (context_.renamed_types.contains(name) ? "_" : "");
   context_.copies[&pattern_of(record)].insert({spaces.begin(), spaces.end()});
   for (const Unknown each : llvm::drop_begin(spaces))
     name += fmt::format("_{}", name_of(spaces_[each]));

@@ -1,4 +1,4 @@
-// Where Metal converts, initialises or shifts otherwise than CUDA.
+// Where Metal converts or shifts otherwise than CUDA.
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -17,25 +17,46 @@ using llvm::isa;
 
 // On NVIDIA's cards a float saturates to 32 bits, and then wraps.
 bool wraps(const Context& context, QualType type) {
-  return type->isIntegerType() && !type->isBooleanType() && context.ast.getTypeSize(type) < 32;
+  return type->isIntegralOrEnumerationType() && !type->isBooleanType() &&
+         context.ast.getTypeSize(type) < 32;
 }
 
-const char* word_type_for(QualType type) { return type->isSignedIntegerType() ? "int" : "uint"; }
+const char* word_type_for(QualType type) {
+  return type->isSignedIntegerOrEnumerationType() ? "int" : "uint";
+}
+
+const clang::FieldDecl* component_in(const Context& context, const clang::Expr& place) {
+  const auto* member = dyn_cast<clang::MemberExpr>(place.IgnoreParenImpCasts());
+  const auto* field = member ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return field && components_of(context, context.ast.getCanonicalTagType(field->getParent())) != 0
+             ? field
+             : nullptr;
+}
 
 }  // namespace
 
 // In Metal a vector's component has no address, but the vector has.
 void Rewriter::take_address(const Expr& place) {
-  const auto* member = dyn_cast<clang::MemberExpr>(place.IgnoreParenImpCasts());
-  const auto* field = member ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  if (!field || components_of(context_, context_.ast.getCanonicalTagType(field->getParent())) == 0)
-    return;
+  const auto* choice = dyn_cast<clang::ConditionalOperator>(place.IgnoreParenImpCasts());
+  if (choice && choice->isLValue() && !known_condition(context_, *choice)) {
+    take_address(*choice->getTrueExpr());
+    return take_address(*choice->getFalseExpr());
+  }
+  const clang::FieldDecl* field = component_in(context_, place);
+  if (!field) return;
+  const auto* member = llvm::cast<clang::MemberExpr>(place.IgnoreParenImpCasts());
   const Span span = span_of(*member);
   const std::string type =
       fmt::format("{}{} {}*", member->getType().isConstQualified() ? "const " : "",
                   space_of(*member, 0), metal_type(context_, field->getType()));
   edits_.prepend(span.first, fmt::format("(({}){}", type, member->isArrow() ? "" : "&"));
   edits_.replace({span.last - 1, span.last}, fmt::format(")[{}]", field->getFieldIndex()));
+}
+
+// A temporary is no place in a vector.
+void Rewriter::bind_reference(const Expr& value) {
+  if (value.isLValue() && !isa<clang::MaterializeTemporaryExpr, clang::FullExpr>(value))
+    take_address(value);
 }
 
 void Rewriter::convert(const Expr& value, const std::string& type, Need need) {
@@ -65,7 +86,15 @@ void Rewriter::visit_cast(const clang::CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   const clang::CastKind kind = cast.getCastKind();
   visit_class_cast(cast);
-  if (kind == clang::CK_LValueToRValue) note_read(&operand);
+  if (kind == clang::CK_LValueToRValue) {
+    note_read(&operand);
+    // The components of Metal's `char4` are plain chars, which overloads and templates tell apart.
+    if (cast.getType()->isSpecificBuiltinType(clang::BuiltinType::SChar) &&
+        component_in(context_, operand) && !converted_.contains(&cast))
+      convert(cast, "int8_t");
+  } else {
+    converted_.insert(&operand);
+  }
   // Our own front end puts a string into constant memory where it follows a parenthesis or a comma.
   if (isa<clang::StringLiteral>(operand) &&
       !words_[span_of(operand).first - 1].is(tok::l_paren, tok::comma)) {
@@ -131,56 +160,11 @@ void Rewriter::spell_out(const clang::CompoundAssignOperator& update, const std:
   visit(update.getRHS());
 }
 
-// Metal allows no narrowing in braces.
-void Rewriter::convert_in_braces(const Expr& value) {
-  const QualType type = value.getType();
-  const Expr* source = value.IgnoreParenImpCasts();
-  if (!type->isArithmeticType() || !source->getType()->isArithmeticType() ||
-      metal_type(context_, type) == metal_type(context_, source->getType())) {
-    return;
-  }
-  const std::uint64_t bits = context_.ast.getTypeSize(type);
-  Expr::EvalResult known;
-  const bool is_small = source->EvaluateAsInt(known, context_.ast) &&
-                        !known.Val.getInt().isNegative() &&
-                        known.Val.getInt().getActiveBits() <
-                            std::min<std::uint64_t>(24, bits + type->isUnsignedIntegerType());
-  const bool is_wider = !type->isUnsignedIntegerType() && source->isEvaluatable(context_.ast) &&
-                        source->getType()->isSpecificBuiltinType(clang::BuiltinType::Int) &&
-                        bits >= 32;
-  if (!is_small && !is_wider) convert_to(value, type);
-}
-
-void Rewriter::visit_list(const clang::InitListExpr& list) {
-  const clang::InitListExpr* written = list.isSyntacticForm() ? &list : list.getSyntacticForm();
-  const unsigned components = list.isTransparent() ? 0 : components_of(context_, list.getType());
-  const auto is_given = [](const Expr* value) {
-    return value && !isa<clang::ImplicitValueInitExpr>(value);
-  };
-  const unsigned given = llvm::count_if(list.inits(), is_given);
-  if (components != 0 && given != 0) {
-    // Metal's vectors need their own braces, and all their components.
-    const Span span{span_of(*list.getInit(0)).first, span_of(*list.getInit(given - 1)).last};
-    const bool has_braces = written->isExplicit() && words_[span.first - 1].is(tok::l_brace) &&
-                            words_.at(written->getLBraceLoc()) == span.first - 1;
-    std::string rest;
-    for (unsigned at = given; at < components; ++at) rest += ", 0";
-    if (!has_braces || !rest.empty())
-      edits_.wrap(span, has_braces ? "" : "{", rest + (has_braces ? "" : "}"));
-  }
-  for (const Expr* value : list.inits()) {
-    if (!is_given(value)) continue;
-    convert_in_braces(*value);
-    visit(value);
-  }
-}
-
 // CUDA shifts every bit out when the count is too large, and Metal takes it modulo the width.
 bool Rewriter::visit_shift(const clang::BinaryOperator& shift) {
   const auto* compound = dyn_cast<clang::CompoundAssignOperator>(&shift);
   const QualType type = compound ? compound->getComputationLHSType() : shift.getType();
-  const clang::Stmt* body = outermost_->function_ ? outermost_->function_->getBody() : nullptr;
-  if (is_below(context_.ast, body, *shift.getRHS(), std::int64_t(context_.ast.getTypeSize(type))))
+  if (is_below(context_.ast, body(), *shift.getRHS(), std::int64_t(context_.ast.getTypeSize(type))))
     return false;
   const bool is_left =
       shift.getOpcode() == clang::BO_Shl || shift.getOpcode() == clang::BO_ShlAssign;
@@ -189,6 +173,9 @@ bool Rewriter::visit_shift(const clang::BinaryOperator& shift) {
   if (!compound) {
     edits_.wrap(span_of(shift), helper, ")", Need::extra);
     edits_.replace(words_.at(shift.getOperatorLoc()), ",", Need::extra);
+    // A template would take a bit-field's declared type, and not the one that it is promoted to.
+    if (shift.getLHS()->IgnoreImpCasts()->refersToBitField())
+      edits_.prepend(span_of(shift).first, "+", Need::extra);
     return false;
   }
   spell_out(*compound, helper, ",", ")", Need::extra);

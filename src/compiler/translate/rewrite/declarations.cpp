@@ -67,7 +67,7 @@ void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
     check_type(field->getType(), field->getLocation(), true);
     rewrite_type(field->getTypeSourceInfo(), spaces_.of_field(copy_, *field),
                  words_.at(field->getLocation()));
-    visit_value(field->getInClassInitializer());
+    rewrite_initialiser(*field);
   } else if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
     rewrite_type(alias->getTypeSourceInfo(), spaces_.of_global(*alias, alias->getUnderlyingType()),
                  words_.at(alias->getLocation()));
@@ -151,8 +151,12 @@ void Rewriter::rewrite_variable(const clang::VarDecl& variable) {
                storage == Storage::shared     ? "threadgroup"
                : storage == Storage::constant ? "constant"
                                               : "");
-  if (storage == Storage::local && !variable.isCXXForRangeDecl() && variable.isLocalVarDecl())
-    visit(variable.getInit());
+  if (storage != Storage::local || variable.isCXXForRangeDecl() || !variable.isLocalVarDecl())
+    return;
+  if (variable.getType()->isReferenceType() && variable.hasInit())
+    bind_reference(*variable.getInit());
+  visit(variable.getInit());
+  if (variable.getInitStyle() != clang::VarDecl::CInit) keep_a_variable(name);
 }
 
 void Rewriter::erase_within(Span span, tok::TokenKind kind) {

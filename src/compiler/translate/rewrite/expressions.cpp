@@ -13,9 +13,31 @@ using clang::QualType;
 using llvm::dyn_cast;
 using llvm::isa;
 
+namespace {
+
+// A static constant of a function's, of which the code takes more than a value.
+const clang::VarDecl* static_place_in(const Context& context, const clang::Stmt* code) {
+  const auto* read = llvm::dyn_cast_or_null<clang::ImplicitCastExpr>(code);
+  if (!code || (read && read->getCastKind() == clang::CK_LValueToRValue)) return nullptr;
+  const auto* name = dyn_cast<clang::DeclRefExpr>(code);
+  const auto* variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  if (variable && variable->isStaticLocal() && context.storage_of(*variable) == Storage::local)
+    return variable;
+  for (const clang::Stmt* child : code->children()) {
+    if (const clang::VarDecl* found = static_place_in(context, child)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
 std::string Rewriter::need(Supply supply) {
   out_.needs.insert(supply);
   return name_of(context_, supply);
+}
+
+const clang::Stmt* Rewriter::body() const {
+  return outermost_->function_ ? outermost_->function_->getBody() : nullptr;
 }
 
 const char* Rewriter::space_of(const Expr& expression, unsigned level) const {
@@ -52,14 +74,11 @@ bool Rewriter::visit_statement(const clang::Stmt& statement) {
     edits_.overwrite(span, "");
     return true;
   }
-  if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement); exit && exit->getRetValue()) {
-    // A class's own assignment gives a reference with no address space.
-    const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(exit->getRetValue()->IgnoreImplicit());
-    if (call && call->getOperator() == clang::OO_Equal && call->getDirectCallee()->isTrivial() &&
-        function_->getReturnType()->isReferenceType() &&
-        !call->getArg(0)->HasSideEffects(context_.ast)) {
-      edits_.append(span_of(*call).last, ", " + Edits().copy(words_, span_of(*call->getArg(0))));
-    }
+  if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement); exit && exit->getRetValue())
+    visit_result(*exit->getRetValue());
+  if (const auto* label = dyn_cast<clang::LabelStmt>(&statement)) {
+    const unsigned name = words_.at(label->getIdentLoc());
+    edits_.replace({name, name + 1}, "");
   }
   if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(&statement)) {
     rewrite_declaration(*loop->getLoopVariable());
@@ -90,6 +109,23 @@ bool Rewriter::visit_statement(const clang::Stmt& statement) {
   return true;
 }
 
+void Rewriter::visit_result(const Expr& result) {
+  if (!function_->getReturnType()->isPointerOrReferenceType()) return;
+  if (const clang::VarDecl* table = static_place_in(context_, &result)) {
+    context_.refuse(result.getExprLoc(),
+                    fmt::format("Metal has no static variables in functions, so '{}' would not "
+                                "outlive this return; define it outside the function",
+                                table->getNameAsString()));
+  }
+  bind_reference(result);
+  // A class's own assignment gives a reference with no address space.
+  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(result.IgnoreImplicit());
+  if (call && call->getOperator() == clang::OO_Equal && call->getDirectCallee()->isTrivial() &&
+      result.isLValue() && !call->getArg(0)->HasSideEffects(context_.ast)) {
+    edits_.append(span_of(*call).last, ", " + Edits().copy(words_, span_of(*call->getArg(0))));
+  }
+}
+
 bool Rewriter::visit_expression(const Expr& expression) {
   if (isa<clang::CXXDefaultArgExpr, clang::CXXDefaultInitExpr, clang::SubstNonTypeTemplateParmExpr>(
           expression)) {
@@ -116,6 +152,8 @@ bool Rewriter::visit_expression(const Expr& expression) {
     rewrite_lambda(*lambda);
   } else if (const auto* list = dyn_cast<clang::InitListExpr>(&expression)) {
     visit_list(*list);
+  } else if (const auto* values = dyn_cast<clang::CXXParenListInitExpr>(&expression)) {
+    visit_parentheses(*values);
   } else if (const auto* both = dyn_cast<clang::BinaryOperator>(&expression)) {
     if (both->isShiftOp() || both->isShiftAssignOp()) return visit_shift(*both);
     const auto* update = dyn_cast<clang::CompoundAssignOperator>(both);
@@ -154,6 +192,8 @@ bool Rewriter::visit_expression(const Expr& expression) {
 
 bool Rewriter::visit_choice(const clang::ConditionalOperator& choice) {
   const std::optional<bool> known = known_condition(context_, choice);
+  note_operand(*choice.getTrueExpr());
+  note_operand(*choice.getFalseExpr());
   if (!known) return false;
   const Expr& taken = *(*known ? choice.getTrueExpr() : choice.getFalseExpr());
   edits_.replace({span_of(choice).first, span_of(taken).first - 1}, "");

@@ -43,21 +43,20 @@ void Rewriter::rewrite_lambda(const clang::LambdaExpr& lambda) {
     }
     found.needs.merge(inner.needs);
     llvm::append_range(found.calls, inner.calls);
+    for (const clang::VarDecl* table : inner.tables) {
+      if (!span.holds(words_.at(table->getLocation()))) found.tables.insert(table);
+    }
     llvm::append_range(out_.lambdas, inner.lambdas);
     llvm::append_range(out_.dynamic_arrays, inner.dynamic_arrays);
     llvm::append_range(out_.whole_arrays, inner.whole_arrays);
   }
-  for (unsigned at = span.first; at <= span.last; ++at) {
-    const Edit* edit = merged.find(at);
-    if (!edit) continue;
-    edits_.wrap({at, at}, edit->before, edit->after);
-    if (edit->text) edits_.replace(at, *edit->text);
-  }
+  edits_.add(merged, span);
   for (const Span unseen : merged.discarded) {
     if (unseen.first != span.first) edits_.discarded.push_back(unseen);
   }
   out_.needs.insert(found.needs.begin(), found.needs.end());
   llvm::append_range(out_.calls, found.calls);
+  llvm::append_range(out_.tables, found.tables);
   out_.lambdas.push_back(std::move(found));
 }
 

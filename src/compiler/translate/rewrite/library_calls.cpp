@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/translate/analysis/idioms.hpp"
 #include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/library/helpers.hpp"
 #include "compiler/translate/library/library.hpp"
@@ -57,6 +58,11 @@ std::string Rewriter::key_of(const clang::CallExpr& call, const clang::FunctionD
   for (unsigned index = 0; index < std::min(written_arguments(call), callee.getNumParams());
        ++index) {
     if (is_whole_warp(*callee.getParamDecl(index), *call.getArg(index))) break;
+    if (callee.getParamDecl(index)->getName() == "distance" &&
+        is_fixed_below(context_.ast, body(), *call.getArg(index), warp_size)) {
+      types.emplace_back("fixed");
+      continue;
+    }
     const clang::QualType type = callee.getParamDecl(index)->getType().getNonReferenceType();
     const clang::QualType element = type->isPointerType() ? type->getPointeeType() : type;
     const bool is_named = is_number(context_, element) || library_class(context_, element);
@@ -91,6 +97,15 @@ void Rewriter::call_library(const clang::CallExpr& call, const clang::FunctionDe
   if (call_service(call, name)) return;
   for (const clang::ParmVarDecl* each : callee.parameters()) {
     if (each->getType()->isPointerType()) check_type(each->getType(), call.getExprLoc(), false);
+  }
+  const bool is_cast = scope_prefix(callee) == "std::" && arguments.size() == 1 &&
+                       (name == "move" || name == "forward");
+  if (is_cast && context_.tells_rvalues) {
+    if (name == "forward") return apply("static_cast<decltype(%0)>(%0)", call);
+    if (arguments[0]->isLValue() && StringRef(space_of(*arguments[0], 0)) == "thread") {
+      bind_reference(*arguments[0]);
+      return apply("cuda_move(%0)", call);
+    }
   }
   std::optional<Rule> rule = rule_for_call(key_of(call, callee));
   if (!rule && (is_helper(scope_prefix(callee) + name) ||

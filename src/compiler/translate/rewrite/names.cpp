@@ -12,10 +12,37 @@ namespace crosswarp::translation {
 using llvm::dyn_cast;
 using llvm::isa;
 
+namespace {
+
+// Whether a trait relates two types that are one in Metal, or a class and its base.
+bool has_another_answer(Context& context, const clang::DeclRefExpr& name) {
+  const auto* variable = dyn_cast<clang::VarTemplateSpecializationDecl>(name.getDecl());
+  const auto* trait = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+      name.getQualifier().getAsRecordDecl());
+  if (!variable && !trait) return false;
+  const auto arguments =
+      (variable ? variable->getTemplateArgs() : trait->getTemplateArgs()).asArray();
+  if (arguments.size() != 2 || llvm::any_of(arguments, [](const clang::TemplateArgument& each) {
+        return each.getKind() != clang::TemplateArgument::Type;
+      })) {
+    return false;
+  }
+  const clang::QualType first = arguments[0].getAsType().getNonReferenceType();
+  const clang::QualType second = arguments[1].getAsType().getNonReferenceType();
+  if (context.ast.hasSameUnqualifiedType(first, second)) return false;
+  const clang::CXXRecordDecl* derived = first->getAsCXXRecordDecl();
+  const clang::CXXRecordDecl* base = second->getAsCXXRecordDecl();
+  return (derived && base && derived->hasDefinition() && derived->isDerivedFrom(base)) ||
+         metal_type(context, first) == metal_type(context, second);
+}
+
+}  // namespace
+
 // A constant of C++'s library that Metal lacks, such as `std::is_enum_v<T>`, becomes its value.
 void Rewriter::fold_constant(const clang::DeclRefExpr& name, const clang::VarDecl& variable) {
   const clang::APValue* value = variable.hasInit() ? variable.evaluateValue() : nullptr;
-  if (!value || has_spelling(context_, span_of(name))) return;
+  if (!value || (has_spelling(context_, span_of(name)) && !has_another_answer(context_, name)))
+    return;
   const auto write = [&](const std::string& text) {
     edits_.replace(span_of(name), "");
     edits_.replace(span_of(name).last, text);
@@ -65,9 +92,15 @@ void Rewriter::visit_name(const clang::DeclRefExpr& name) {
     if (!llvm::is_contained(out_.dynamic_arrays, variable)) out_.dynamic_arrays.push_back(variable);
   } else if (scope->isFileContext() && !named.isTemplateParameter() &&
              !isa<clang::ParmVarDecl>(named)) {
-    // Only within its own namespace does the user's name hide Metal's.
-    const bool hides = scope->isNamespace() && function_ && scope->Encloses(function_);
-    if (is_metal_name(named.getName()) && !name.hasQualifier() && !hides)
+    // Only within its own namespace does the user's name hide Metal's, unless a vector brings that.
+    const auto* function = dyn_cast<clang::FunctionDecl>(&named);
+    const bool takes_vector =
+        function && llvm::any_of(function->parameters(), [&](const auto* each) {
+          return components_of(context_, each->getType()) != 0;
+        });
+    const bool hides =
+        scope->isNamespace() && function_ && scope->Encloses(function_) && !takes_vector;
+    if (clashes_with_metal(named.getName()) && !name.hasQualifier() && !hides)
       edits_.replace(*word, scope_name_of(context_, named) + named.getNameAsString());
     if (is_metal_type(named.getName())) context_.values.insert(*word);
   } else if (const auto* owner = dyn_cast<clang::CXXRecordDecl>(scope)) {
@@ -86,6 +119,8 @@ void Rewriter::visit_name(const clang::DeclRefExpr& name) {
     context_.values.insert(*word);
     outermost_->parameter_uses_[&named].push_back(*word);
     if (!reads_.contains(&name)) outermost_->changed_parameters_.insert(&named);
+    if (storage == Storage::local && variable->isStaticLocal() && !name.isNonOdrUse())
+      out_.tables.push_back(variable);
     if (storage == Storage::shared && outermost_ != this &&
         !is_kernel(*llvm::cast<clang::FunctionDecl>(named.getDeclContext()))) {
       need({Supply::Kind::shared, words_.at(variable->getLocation()), variable});
@@ -98,7 +133,7 @@ void Rewriter::visit_member(const clang::MemberExpr& member) {
   const std::optional<unsigned> word = words_.find(member.getMemberLoc());
   if (!word) return;
   // In a template, `p.rank < n` would be read as the start of Metal's `rank<...>`.
-  if (words_[*word + 1].is(tok::less) && is_metal_name(words_[*word].text) &&
+  if (words_[*word + 1].is(tok::less) && clashes_with_metal(words_[*word].text) &&
       isa<clang::FieldDecl>(member.getMemberDecl()) && function_ &&
       function_->isTemplateInstantiation()) {
     edits_.wrap(span_of(member), "(", ")", Need::extra);

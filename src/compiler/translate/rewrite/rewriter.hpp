@@ -72,6 +72,7 @@ class Rewriter {
   // expressions.cpp
   void visit(const clang::Stmt* statement);
   bool visit_statement(const clang::Stmt& statement);
+  void visit_result(const Expr& result);
   bool visit_expression(const Expr& expression);
   bool visit_choice(const clang::ConditionalOperator& choice);
   void visit_new(const clang::CXXNewExpr& made);
@@ -84,15 +85,23 @@ class Rewriter {
 
   // conversions.cpp
   void visit_cast(const clang::CastExpr& cast);
-  void convert_in_braces(const Expr& value);
-  void visit_list(const clang::InitListExpr& list);
   bool visit_shift(const clang::BinaryOperator& shift);
   bool visit_update(const clang::CompoundAssignOperator& update);
   void spell_out(const clang::CompoundAssignOperator& update, const std::string& opening,
                  const std::string& sign, const std::string& closing, Need need);
   void take_address(const Expr& place);
+  void bind_reference(const Expr& value);
+  void note_operand(const Expr& value) { operands_.insert(value.IgnoreImplicit()); }
   void convert_to(const Expr& value, clang::QualType type);
   void convert(const Expr& value, const std::string& type, Need need = Need::essential);
+
+  // initialisers.cpp
+  void convert_in_braces(const Expr& value);
+  void visit_list(const clang::InitListExpr& list);
+  void complete_vector(const clang::InitListExpr& list);
+  void visit_parentheses(const clang::CXXParenListInitExpr& list);
+  void keep_a_variable(unsigned name);
+  void rewrite_initialiser(const clang::FieldDecl& field);
 
   // calls.cpp
   void visit_call(const clang::CallExpr& call);
@@ -124,6 +133,7 @@ class Rewriter {
 
   std::string need(Supply supply);
   Span span_of(const clang::Stmt& code) const { return words_.of(code.getSourceRange()); }
+  const clang::Stmt* body() const;  ///< With the function around a lambda. Null outside functions.
   const char* space_of(const Expr& expression, unsigned level) const;
 
   Context& context_;
@@ -145,6 +155,8 @@ class Rewriter {
   llvm::DenseSet<const Expr*> reads_;
   llvm::DenseSet<const Expr*> decays_;
   llvm::DenseSet<const Expr*> written_casts_;  ///< Their operands.
+  llvm::DenseSet<const Expr*> operands_;   ///< Values that Metal would not convert to half unasked.
+  llvm::DenseSet<const Expr*> converted_;  ///< Numbers that become another type at once.
   std::map<const clang::ValueDecl*, std::vector<unsigned>> parameter_uses_;
   std::set<const clang::ValueDecl*> changed_parameters_;
   std::optional<llvm::DenseSet<clang::SourceLocation>> dependent_calls_;

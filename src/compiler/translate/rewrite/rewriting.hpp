@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <set>
 
@@ -41,6 +42,7 @@ struct Lambda {
   const clang::LambdaExpr* expression;
   std::set<Supply> needs{};
   std::vector<Call> calls{};
+  llvm::SetVector<const clang::VarDecl*> tables{};  ///< Static in CUDA, and so not captured.
 };
 
 struct Rewriting {
@@ -51,7 +53,8 @@ struct Rewriting {
   std::vector<Lambda> lambdas{};
   std::vector<const clang::VarDecl*> dynamic_arrays{};  ///< The `extern __shared__` ones.
   std::vector<const clang::VarDecl*> whole_arrays{};    ///< Used other than as pointers.
-  std::vector<std::string> prologue{};                  ///< Statements to start the body with.
+  std::vector<const clang::VarDecl*> tables{};  ///< The functions' static constants that it uses.
+  std::vector<std::string> prologue{};          ///< Statements to start the body with.
   bool passes_dynamic_memory = false;
   unsigned buffers = 0;     ///< That a kernel's own parameters take.
   unsigned parameters = 0;  ///< How many of those are left in Metal.

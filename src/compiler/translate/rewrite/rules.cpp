@@ -18,6 +18,13 @@ bool needs_no_parentheses(const Expr& operand, bool has_postfix) {
   return !isa<clang::BinaryOperator, clang::ConditionalOperator, clang::CXXOperatorCallExpr>(bare);
 }
 
+// `visit_cast` sees to the integers of under 32 bits.
+bool is_truncated(const clang::ASTContext& ast, const Expr& argument) {
+  const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&argument);
+  return cast && cast->getCastKind() == clang::CK_FloatingToIntegral &&
+         ast.getTypeSize(cast->getType()) >= 32;
+}
+
 // One argument's place in a rule's text.
 struct Slot {
   StringRef before;
@@ -90,7 +97,8 @@ void Rewriter::apply(StringRef pattern, const clang::CallExpr& call) {
     const Slot& slot = *std::ranges::find(slots, index, &Slot::argument);
     if (!slot.stands_alone && !needs_no_parentheses(argument, slot.has_postfix))
       edits_.wrap(span_of(argument), "(", ")");
-    if (slot.is_converted) match_parameter(call, index);
+    if (slot.is_converted || is_truncated(context_.ast, argument)) match_parameter(call, index);
+    note_operand(argument);
     if (argument.getType()->isFunctionPointerType()) {
       const clang::FunctionDecl* function = function_in(instance_, argument);
       if (!function || is_kernel(*function)) {

@@ -41,6 +41,8 @@ bool Rewriter::call_service(const clang::CallExpr& call, llvm::StringRef name) {
       edits_.replace(span.first, "(bool");
       edits_.append(span.last, fmt::format(" ? void(0) : __cw_fail({}))",
                                            literal_for("failed the assertion `" + text + "`")));
+    } else if (call.getArg(0)->HasSideEffects(context_.ast, false)) {
+      edits_.replace(span.first, "(void)");  // Metal's `assert` may drop its argument.
     }
     visit(call.getArg(0));
   } else if (name == "__cw_empty_assembly") {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compiler/translate/analysis/types.hpp"
 #include "compiler/translate/rewrite/rewriter.hpp"
 #include "compiler/translate/rewrite/supply_text.hpp"
 
@@ -147,8 +148,11 @@ class Passing {
     }
   }
 
+  // A lambda that may be returned takes copies, as the parameters end with their function.
   void add_captures(Rewriting& owner, const SupplyText& text, const Lambda& lambda) {
-    if (lambda.expression->getCaptureDefault() == clang::LCD_ByRef) return;
+    const clang::FunctionDecl& function = *owner.instance->function;
+    const bool may_leave = function.getReturnType()->isRecordType();
+    const clang::LambdaCaptureDefault given = lambda.expression->getCaptureDefault();
     std::set<Supply> needs = lambda.needs;
     for (const Call& call : lambda.calls) {
       const Rewriting& callee = *by_instance_.at(call.callee);
@@ -158,11 +162,22 @@ class Passing {
     }
     const Span brackets = words_.of(lambda.expression->getIntroducerRange());
     const bool is_empty = brackets.first + 1 == brackets.last;
-    if (is_empty && !needs.empty()) return owner.edits.prepend(brackets.last, "&");
+    if (is_empty && !may_leave && (!needs.empty() || !lambda.tables.empty()))
+      return owner.edits.prepend(brackets.last, "&");
+    std::vector<std::string> captures;
+    const auto add = [&](const std::string& name, bool is_copy) {
+      if (given != (is_copy ? clang::LCD_ByCopy : clang::LCD_ByRef))
+        captures.push_back((is_copy ? "" : "&") + name);
+    };
     for (const Supply& supply : needs) {
-      if (supply.kind >= Kind::shared && is_kernel(*owner.instance->function)) continue;
-      owner.edits.prepend(brackets.last, ", &" + text.name(supply));
+      if (supply.kind < Kind::shared || !is_kernel(function))
+        add(text.name(supply), may_leave && text.is_value(supply));
     }
+    for (const clang::VarDecl* table : lambda.tables)
+      add(allowed_name(table->getName()), may_leave);
+    if (!captures.empty())
+      owner.edits.prepend(brackets.last,
+                          fmt::format("{}{}", is_empty ? "" : ", ", fmt::join(captures, ", ")));
   }
 
   void add_parameters(Rewriting& out, const SupplyText& text) {

@@ -65,6 +65,12 @@ std::string SupplyText::name(const Supply& supply) const {
   return found != shared_names_.end() ? found->second : name_of(context_, supply);
 }
 
+bool SupplyText::is_value(const Supply& supply) const {
+  if (supply.kind != Kind::variable) return supply.kind < Kind::shared;
+  return supply.variable->getType()->isArrayType() &&
+         !llvm::is_contained(whole_arrays_, supply.variable);
+}
+
 const clang::VarDecl* SupplyText::sole_dynamic_array() const {
   if (!is_kernel(function_) || owner_.dynamic_arrays.size() != 1) return nullptr;
   const clang::VarDecl* array = owner_.dynamic_arrays.front();
@@ -201,8 +207,7 @@ std::string SupplyText::declaration(const Supply& supply, unsigned& buffers) con
     return fmt::format("{}{} {}{}", alignment != 0 ? fmt::format("alignas({}) ", alignment) : "",
                        element_of(variable), own, sizes);
   }
-  const bool is_pointer = !sizes.empty() && !llvm::is_contained(whole_arrays_, supply.variable);
-  return fmt::format("{}{}", is_pointer ? pointer_to_elements(variable, own) : reference,
+  return fmt::format("{}{}", is_value(supply) ? pointer_to_elements(variable, own) : reference,
                      in_kernel ? fmt::format(" [[buffer({})]]", buffers++) : "");
 }
 

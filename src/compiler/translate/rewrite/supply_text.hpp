@@ -13,6 +13,9 @@ class SupplyText {
 
   std::string name(const Supply& supply) const;
 
+  /// Whether it is passed as a number or a pointer, and not by reference.
+  bool is_value(const Supply& supply) const;
+
   /// In a kernel, a variable takes the next of the `buffers`.
   std::string declaration(const Supply& supply, unsigned& buffers) const;
 

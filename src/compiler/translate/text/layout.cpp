@@ -132,6 +132,9 @@ class Reader {
         earlier.macro = aside.macro;
       }
       asides_.push_back(aside);
+    } else if (directive == "pragma" && (name_at(2) == "push_macro" || name_at(2) == "pop_macro")) {
+      aside.macro = aside.text.split('"').second.split('"').first;
+      asides_.push_back(aside);
     } else if (directive == "pragma" && (name_at(2).ends_with("unroll") || name_at(2) == "pack")) {
       aside.kind = Kind::pragma;
       asides_.push_back(aside);

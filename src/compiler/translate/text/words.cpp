@@ -141,6 +141,13 @@ void Edits::overwrite(Span span, const std::string& text) {
   replace(span, text);
 }
 
+void Edits::add(const Edits& other, Span span) {
+  for (const auto& [at, edit] : other.within(span).edits_) {
+    wrap({at, at}, edit.before, edit.after);
+    if (edit.text) replace(at, *edit.text);
+  }
+}
+
 const Edit* Edits::find(unsigned word) const {
   const auto found = edits_.find(word);
   return found == edits_.end() ? nullptr : &found->second;

@@ -101,6 +101,9 @@ class Edits {
   /// Also forgets what was added to the words.
   void overwrite(Span span, const std::string& text);
 
+  /// Makes the other's edits within `span` too, closer to the words.
+  void add(const Edits& other, Span span);
+
   /// The words as they are edited so far, on one line.
   std::string copy(const Words& words, Span span) const;
 
