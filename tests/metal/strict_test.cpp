@@ -182,6 +182,7 @@ TEST(Strict, RefusesConversionsAndAddressesThatMetalLacks) {
       {"bfloat f(float v) { return v; }", "", 1, "to 'bfloat' implicitly"},
       {"", "float4 v = 0; thread float* p = &v.y;", 2, "component has no address"},
       {"void f(thread float& r) {}", "float4 v = 0; f(v[1]);", 2, "cannot bind to a vector's"},
+      {"thread float& f(thread float2& v) { return v.x; }", "", 1, "cannot bind to a vector's"},
       {"struct A { float v; };", "*n = as_type<int>(A{1});", 2, "as_type works on scalars"},
       {"", "*x = max(*x, 0);", 2, "max of 'float', 'int' is ambiguous"},
       {"", "*x = min(*n, 1u);", 2, "is ambiguous"},

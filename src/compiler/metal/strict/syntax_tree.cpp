@@ -68,6 +68,7 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
     if (is_from_the_rewriter(*declaration)) return true;
     const llvm::SaveAndRestore in_kernel(is_in_kernel_,
                                          function ? is_kernel(*function) : is_in_kernel_);
+    const llvm::SaveAndRestore within(function_, function ? function : function_);
     const clang::SourceLocation request = point_of_instantiation(*declaration);
     if (request.isValid()) {
       const std::string name = name_with_arguments(llvm::cast<clang::NamedDecl>(*declaration));
@@ -166,6 +167,12 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
 
   bool VisitLabelStmt(const clang::LabelStmt* label) override {
     refuse(label->getIdentLoc(), "Metal has no labels; leave it out");
+    return true;
+  }
+
+  bool VisitReturnStmt(const clang::ReturnStmt* exit) override {
+    if (function_ && exit->getRetValue())
+      check_binding(function_->getReturnType(), *exit->getRetValue());
     return true;
   }
 
@@ -357,6 +364,7 @@ class Checker final : public clang::ConstDynamicRecursiveASTVisitor {
   ConstantExpressions constants_;
   llvm::StringSet<> kernels_;
   llvm::DenseSet<const Expr*> explicit_conversions_;
+  const FunctionDecl* function_ = nullptr;
   bool is_in_kernel_ = false;
 };
 // NOLINTEND(readability-identifier-naming)
