@@ -151,6 +151,18 @@ def test_a_kernel_for_signed_chars_is_not_that_for_chars():
     assert x.item() == 1
 
 
+def test_what_metal_lacks_may_stand_in_a_branch_that_is_never_taken():
+    source = """__device__ void complain(const char* name) { printf("no %s", name); }
+        template <int N> __global__ void f(int* x) {
+          if (N > 64) { complain("such size"); return; }
+          *x = N; }"""
+    x = np.zeros(1, np.int32)
+    translated(source, kernels=["f<32>"])["f_32"](x, total_threads=1)
+    assert x.item() == 32
+    with pytest.raises(cw.CompileError, match="no %s"):
+        cw.translate(source, kernels=["f<128>"])
+
+
 def test_printf_goes_to_metals_log(capfd):
     translated(r'__global__ void f() { printf("thread %d\n", threadIdx.x); }')["f"](total_threads=2)
     assert capfd.readouterr().out == "thread 0\nthread 1\n"

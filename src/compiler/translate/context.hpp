@@ -42,7 +42,8 @@ class Context {
   const Words words;
 
   bool prefers_constants = false;  ///< Tables that nothing seems to change go to `constant` memory.
-  bool avoids_conflicts = false;   ///< See `split_class` and `known_condition`.
+  bool splits_classes = false;     ///< See `split_class`.
+  bool skips_dead_code = false;    ///< See `known_condition`.
 
   std::vector<const clang::Decl*> top_level;  ///< The user's, in all namespaces.
   llvm::StringMap<unsigned> declared;         ///< How often the user declares each name.
@@ -65,6 +66,7 @@ class Context {
   std::map<const clang::CXXRecordDecl*, std::set<std::vector<unsigned>>>
       copies;                                 ///< Of split classes.
   bool has_met_conflict = false;              ///< Of address spaces.
+  mutable bool has_met_dead_code = false;     ///< That was not skipped.
   mutable bool has_chosen_constants = false;  ///< For want of which it may have failed.
 
  private:

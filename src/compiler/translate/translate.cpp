@@ -48,13 +48,14 @@ Translation translate_kernels(const Source& source, const ParsedSource& parsed,
     if (!kernel.function) throw CompileError(kernel.error);
   }
   // A table that is written, or that shares a pointer with an array, must be in device memory.
-  // Classes are split, and dead branches left out, only if some pointer cannot have one address
-  // space.
+  // Classes are split only if some pointer cannot have one address space, and dead branches are
+  // left out only if they may be what failed.
   bool prefers_constants = !request.for_device;
-  for (bool avoids_conflicts = false;;) {
+  for (bool splits_classes = false, skips_dead_code = false;;) {
     Context context(parsed, request);
     context.prefers_constants = prefers_constants;
-    context.avoids_conflicts = avoids_conflicts;
+    context.splits_classes = splits_classes;
+    context.skips_dead_code = skips_dead_code;
     try {
       Document document = write_document(context, source.name, kernels);
       verify(document, source, request);
@@ -62,7 +63,12 @@ Translation translate_kernels(const Source& source, const ParsedSource& parsed,
     } catch (const CompileError&) {
       if (context.has_chosen_constants) {
         prefers_constants = false;
-      } else if (!context.has_met_conflict || std::exchange(avoids_conflicts, true)) {
+      } else if (context.has_met_conflict && !splits_classes) {
+        splits_classes = skips_dead_code = true;
+      } else if (context.has_met_dead_code) {
+        skips_dead_code = true;
+        prefers_constants = !request.for_device;
+      } else {
         throw;
       }
     }

@@ -179,3 +179,13 @@ __global__ void add_arrays(float* out, const Arrays*... arrays) {
   out[threadIdx.x] = (arrays[threadIdx.x] + ...);
 }
 template __global__ void add_arrays<int, float>(float*, const int*, const float*);
+
+__host__ __device__ constexpr int common_divisor(int a, int b) {
+  return b == 0 ? a : common_divisor(b, a % b);
+}
+constexpr int larger_of(const int& a, const int& b) { return a < b ? b : a; }
+
+CHECKS(constants_may_recur_and_take_references) {
+  constexpr int step = common_divisor(12, 18);
+  CHECK(step * one == 6 && std::integral_constant<int, larger_of(step, 2)>::value == 6);
+}

@@ -97,7 +97,7 @@ llvm::StringRef name_of(const clang::TagDecl& type) {
 
 // A class that points to others with pointers might reach itself.
 const CXXRecordDecl* split_class(const Context& context, QualType type) {
-  if (!context.avoids_conflicts) return nullptr;
+  if (!context.splits_classes) return nullptr;
   type = context.ast.getBaseElementType(type);
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (const auto* dependent = type->getAs<clang::TemplateSpecializationType>();

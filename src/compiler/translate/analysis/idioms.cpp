@@ -208,12 +208,15 @@ std::optional<bool> known_condition(const Context& context, const Stmt& choice) 
   const auto* value = dyn_cast<clang::ConditionalOperator>(&choice);
   const Expr* condition = branch ? branch->getCond() : value ? value->getCond() : nullptr;
   if (!condition || condition->isValueDependent()) return std::nullopt;
-  const bool may_conflict = branch ? condition->IgnoreImpCasts()->getType()->isBooleanType()
-                                   : value->getType()->isPointerType();
-  if (!(branch && branch->isConstexpr()) && !(context.avoids_conflicts && may_conflict))
-    return std::nullopt;
+  const bool may_skip = branch ? condition->IgnoreImpCasts()->getType()->isBooleanType()
+                               : value->getType()->isPointerType();
+  const bool is_constexpr = branch && branch->isConstexpr();
+  if (!is_constexpr && !may_skip) return std::nullopt;
   const auto known = condition->getIntegerConstantExpr(context.ast);
-  return known ? std::optional(!known->isZero()) : std::nullopt;
+  if (!known) return std::nullopt;
+  if (is_constexpr || context.skips_dead_code) return !known->isZero();
+  context.has_met_dead_code = true;
+  return std::nullopt;
 }
 
 bool is_below(const clang::ASTContext& ast, const Stmt* body, const Expr& number,

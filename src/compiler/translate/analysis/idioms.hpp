@@ -13,8 +13,8 @@ bool is_vector_operator(const Context& context, const clang::FunctionDecl& funct
 /// Whether such an operator does what Metal's own does: the same to each component.
 bool is_componentwise(const Context& context, const clang::FunctionDecl& function);
 
-/// The value of a condition that is a constant. Those of plain `if`s and of `?:` count only where
-/// address spaces have conflicted, as the other arm is then left out.
+/// The value of a condition that is a constant. Those of plain `if`s and of `?:` count only once
+/// a translation has failed, as the other arm is then left out.
 std::optional<bool> known_condition(const Context& context, const clang::Stmt& choice);
 
 /// Whether an integer in `body` is sure to be from 0 to `limit` - 1.

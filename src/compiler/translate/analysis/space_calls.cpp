@@ -111,6 +111,9 @@ Levels SpaceWalk::call(const Expr& expression, const clang::FunctionDecl& callee
       !method && is_plain(defined->getReturnType()) &&
       llvm::all_of(defined->parameters(), [](auto* each) { return is_plain(each->getType()); });
   Instance* known = is_shared ? spaces_.shared_instances_.lookup(defined) : nullptr;
+  // A constant may recur. Where the call is left for run time, Metal's front end refuses it.
+  if (!known && defined->isConstexpr() && !defined->getReturnType()->isVoidType())
+    known = spaces_.under_way(*defined);
   Instance& instance = known ? *known : spaces_.new_instance(*defined, where);
   instance_.callees[&expression] = &instance;
   if (method) spaces_.join(instance.self.front(), self.front(), where);

@@ -171,8 +171,13 @@ void Spaces::join_pointers(const Levels& first, const Levels& second, clang::Sou
     join(one, other, where);
 }
 
+Instance* Spaces::under_way(const clang::FunctionDecl& function) const {
+  const auto found = std::ranges::find(stack_, &function, &Instance::function);
+  return found == stack_.end() ? nullptr : *found;
+}
+
 Instance& Spaces::new_instance(const clang::FunctionDecl& function, clang::SourceLocation where) {
-  if (llvm::is_contained(stack_, &function)) {
+  if (under_way(function)) {
     context_.refuse(where, fmt::format("Metal has no recursion, and here '{}' is called within "
                                        "itself; use a loop",
                                        function.getNameAsString()));
@@ -198,7 +203,7 @@ Instance& Spaces::new_instance(const clang::FunctionDecl& function, clang::Sourc
 }
 
 void Spaces::analyse(Instance& instance) {
-  stack_.push_back(instance.function);
+  stack_.push_back(&instance);
   SpaceWalk(*this, instance).visit_function();
   stack_.pop_back();
 }

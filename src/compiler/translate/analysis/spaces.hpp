@@ -69,6 +69,7 @@ class Spaces {
   void note_shared(clang::QualType type);
   void join(Unknown first, Unknown second, clang::SourceLocation where);
   void join_pointers(const Levels& first, const Levels& second, clang::SourceLocation where);
+  Instance* under_way(const clang::FunctionDecl& function) const;
   Instance& new_instance(const clang::FunctionDecl& function, clang::SourceLocation where);
   void analyse(Instance& instance);
 
@@ -79,7 +80,7 @@ class Spaces {
   llvm::DenseMap<const void*, Instance*> shared_instances_;
   llvm::DenseMap<const void*, Instance*> creators_;
   llvm::DenseMap<clang::SourceLocation, Levels> globals_;
-  std::vector<const clang::FunctionDecl*> stack_;
+  std::vector<Instance*> stack_;
 };
 
 }  // namespace crosswarp::translation

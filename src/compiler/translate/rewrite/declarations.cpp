@@ -68,6 +68,14 @@ void Rewriter::rewrite_declaration(const clang::Decl& declaration) {
     rewrite_type(field->getTypeSourceInfo(), spaces_.of_field(copy_, *field),
                  words_.at(field->getLocation()));
     rewrite_initialiser(*field);
+  } else if (const auto* function = dyn_cast<clang::FunctionDecl>(&declaration)) {
+    // These edits count only if no kernel calls it, and it is kept for constants.
+    const Levels own(2, static_cast<Unknown>(Space::thread));
+    for (const clang::ParmVarDecl* each : function->parameters()) {
+      if (function->isConstexprSpecified() &&
+          each->getType().getNonPackExpansionType()->isReferenceType())
+        rewrite_type(each->getTypeSourceInfo(), own, words_.at(function->getLocation()), "", true);
+    }
   } else if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
     rewrite_type(alias->getTypeSourceInfo(), spaces_.of_global(*alias, alias->getUnderlyingType()),
                  words_.at(alias->getLocation()));
