@@ -87,9 +87,11 @@ def test_a_shift_keeps_its_sign_where_the_count_is_known_to_fit():
 def test_a_shuffle_is_metals_own_only_if_all_lanes_go_one_distance():
     text = cw.translate("""__global__ void f(float* x) {
         for (int i = 1; i < warpSize; i *= 2) *x += __shfl_xor_sync(~0u, *x, i);
-        *x = __shfl_xor_sync(~0u, *x, threadIdx.x & 3); }""")
+        for (int i = 16; i; i >>= 1) *x += __shfl_down_sync(~0u, *x, i);
+        *x = __shfl_up_sync(~0u, *x, threadIdx.x & 3); }""")
     assert "*x += simd_shuffle_xor(*x, i);" in text
-    assert "*x = cuda_shuffle_xor(*x, threadIdx.x & 3, 32, simd_lane);" in text
+    assert "*x += simd_shuffle_down(*x, i);" in text
+    assert "*x = cuda_shuffle_up(*x, threadIdx.x & 3, 32, simd_lane);" in text
 
 
 TEMPLATE = "template <class T, int N> __global__ void scale(T* x) { *x *= N; }\n"

@@ -143,10 +143,14 @@ class Ranges {
     const unsigned count = changes(body_, variable);
     if (!start || count == 0) return start;
     const clang::ForStmt* loop = count == 1 ? loop_of(body_, variable) : nullptr;
-    const auto* test = loop ? dyn_cast_or_null<clang::BinaryOperator>(loop->getCond()) : nullptr;
-    if (!test || named_by(test->getLHS()) != &variable || changes(loop->getInc(), variable) != 1) {
-      return std::nullopt;
+    if (!loop || changes(loop->getInc(), variable) != 1) return std::nullopt;
+    const auto* step = dyn_cast<clang::CompoundAssignOperator>(loop->getInc());
+    if (step && named_by(step->getLHS()) == &variable && of(step->getRHS(), depth) &&
+        (step->getOpcode() == clang::BO_ShrAssign || step->getOpcode() == clang::BO_DivAssign)) {
+      return Range{0, start->high};
     }
+    const auto* test = dyn_cast_or_null<clang::BinaryOperator>(loop->getCond());
+    if (!test || named_by(test->getLHS()) != &variable) return std::nullopt;
     // A loop that steps away from its bound would never end.
     const std::optional<Range> bound = of(test->getRHS(), depth);
     if (!bound) return std::nullopt;

@@ -43,7 +43,8 @@ class Rules {
     for (const auto& [pattern, text] : rules_) {
       if (!pattern.match(key)) continue;
       std::string result = pattern.sub(text, key);
-      if (const std::size_t at = result.find('^'); at != std::string::npos) {
+      if (const std::size_t at = result.find('^');
+          at != std::string::npos && llvm::isUpper(result[at + 1])) {
         result.replace(at, 2, 1, llvm::toLower(result[at + 1]));
       }
       for (std::size_t at = 0; (at = result.find('[', at)) != std::string::npos; ++at) {

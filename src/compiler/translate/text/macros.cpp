@@ -139,7 +139,8 @@ std::string Macros::edited(llvm::StringRef text, clang::SourceLocation start) co
     if (each->second.text.starts_with(',')) result.erase(result.find_last_not_of(' ') + 1);
     result += each->second.text;
     done = offset + each->second.length;
-    if (each->second.text.empty() && result.ends_with(' ') && text.substr(done).starts_with(" ")) {
+    const bool is_spaced = result.ends_with(' ') || result.ends_with('(');
+    if (each->second.text.empty() && is_spaced && text.substr(done).starts_with(" ")) {
       ++done;
     }
   }
