@@ -36,16 +36,21 @@ if(OPENCL_INCLUDE_DIR AND OPENCL_LIBRARY)
 endif()
 
 if(OpenMP_CXX_FOUND)
+  # Compilers otherwise use half of an AVX-512 register.
+  set(for_this_cpu -O3 -march=native)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(APPEND for_this_cpu -mprefer-vector-width=512)
+  endif()
   file(GLOB hand_sources CONFIGURE_DEPENDS workloads/*/by_hand.cpp)
   add_bench_worker(by_hand ${hand_sources})
   target_link_libraries(by_hand_worker PRIVATE OpenMP::OpenMP_CXX)
   # As in our default maths mode: IEEE results and no errno.
-  target_compile_options(by_hand_worker PRIVATE -O3 -march=native -fno-math-errno)
+  target_compile_options(by_hand_worker PRIVATE ${for_this_cpu} -fno-math-errno)
 
   add_library(c_loops MODULE workloads/indexed/c_loops.cpp workloads/mlx_lm/c_loops.cpp)
   target_include_directories(c_loops PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(c_loops PRIVATE OpenMP::OpenMP_CXX)
-  target_compile_options(c_loops PRIVATE -O3 -march=native)
+  target_compile_options(c_loops PRIVATE ${for_this_cpu})
   set_target_properties(c_loops PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   add_dependencies(crosswarp_bench c_loops)
 endif()

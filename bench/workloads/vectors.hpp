@@ -1,17 +1,23 @@
-// Eight-lane vectors for the hand-written peers: one register with AVX2.
+// Vectors for the hand-written peers: one register with AVX2 or AVX-512.
 #pragma once
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <utility>
 
 namespace bench {
 
+#ifdef __AVX512F__
+constexpr int lanes = 16;
+#else
 constexpr int lanes = 8;
-using Floats = float __attribute__((vector_size(32)));
-using Ints = std::int32_t __attribute__((vector_size(32)));
-using Words = std::uint32_t __attribute__((vector_size(32)));
-using Shorts = std::uint16_t __attribute__((vector_size(16)));
-using Halves = _Float16 __attribute__((vector_size(16)));
+#endif
+using Floats = float __attribute__((vector_size(4 * lanes)));
+using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
+using Words = std::uint32_t __attribute__((vector_size(4 * lanes)));
+using Shorts = std::uint16_t __attribute__((vector_size(2 * lanes)));
+using Halves = _Float16 __attribute__((vector_size(2 * lanes)));
 
 enum class Bfloat : std::uint16_t {};
 
@@ -46,47 +52,39 @@ inline void store(Bfloat* to, Floats values) {
   std::memcpy(to, &rounded, sizeof rounded);
 }
 
-inline Floats splat(float value) { return value - Floats{}; }
-
-inline Floats square_root(Floats values) {
-  for (int lane = 0; lane < lanes; ++lane) values[lane] = __builtin_sqrtf(values[lane]);
-  return values;
+/// Lane `i` gets lane `source(i)` of `a`, or of `b` for numbers from `lanes` on.
+template <auto source, class Vector>
+Vector shuffled(Vector a, Vector b = Vector{}) {
+  return [&]<int... i>(std::integer_sequence<int, i...>) {
+    return __builtin_shufflevector(a, b, source(i)...);
+  }(std::make_integer_sequence<int, lanes>());
 }
 
-inline float sum_of(Floats v) {
-  v += __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3);
-  v += __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5);
-  return v[0] + v[1];
+template <int distance, class Vector>
+Vector swapped(Vector v) {
+  return shuffled<[](int i) { return i ^ distance; }>(v);
 }
 
-/// `count` is a multiple of 32.
+template <int distance = lanes / 2>
+float folded(Floats v, auto merge) {
+  v = merge(v, swapped<distance>(v));
+  if constexpr (distance == 1) {
+    return v[0];
+  } else {
+    return folded<distance / 2>(v, merge);
+  }
+}
+
+inline float sum_of(Floats v) { return folded(v, std::plus()); }
+
+/// `count` is a multiple of four vectors.
 inline float largest_of(const float* x, int count) {
   const auto larger = [](Floats a, Floats b) { return a > b ? a : b; };
-  const auto largest_at = [&](int i) {
-    return larger(larger(load(x + i), load(x + i + 8)), larger(load(x + i + 16), load(x + i + 24)));
-  };
+  const auto larger_at = [&](int i) { return larger(load(x + i), load(x + i + lanes)); };
+  const auto largest_at = [&](int i) { return larger(larger_at(i), larger_at(i + 2 * lanes)); };
   Floats v = largest_at(0);
-  for (int i = 32; i < count; i += 32) v = larger(v, largest_at(i));
-  v = larger(v, __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
-  v = larger(v, __builtin_shufflevector(v, v, 2, 3, 0, 1, 6, 7, 4, 5));
-  return v[0] > v[1] ? v[0] : v[1];
-}
-
-inline void transpose(Floats (&rows)[lanes]) {
-  Floats pairs[lanes], quads[lanes];
-  for (int i = 0; i < lanes; i += 2) {
-    pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-    pairs[i + 1] = __builtin_shufflevector(rows[i], rows[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
-  }
-  for (int i = 0; i < 4; ++i) {
-    const Floats a = pairs[i / 2 * 4 + i % 2], b = pairs[i / 2 * 4 + i % 2 + 2];
-    quads[2 * i] = __builtin_shufflevector(a, b, 0, 1, 8, 9, 4, 5, 12, 13);
-    quads[2 * i + 1] = __builtin_shufflevector(a, b, 2, 3, 10, 11, 6, 7, 14, 15);
-  }
-  for (int i = 0; i < 4; ++i) {
-    rows[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
-    rows[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
-  }
+  for (int i = 4 * lanes; i < count; i += 4 * lanes) v = larger(v, largest_at(i));
+  return folded(v, larger);
 }
 
 }  // namespace bench

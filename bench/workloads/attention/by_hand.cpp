@@ -18,7 +18,7 @@ struct Queries {
 
   void score(const _Float16* keys) {
     for (int i = 0; i < block; i += 2) {
-      Floats dots[lanes] = {};
+      Floats dots[2 * sharing] = {};
       for (int d = 0; d < size; d += lanes) {
         const Floats first = load(keys + i * size + d), second = load(keys + (i + 1) * size + d);
         for (int h = 0; h < sharing; ++h) {
@@ -26,7 +26,7 @@ struct Queries {
           dots[2 * h + 1] += load(&q[h][d]) * second;
         }
       }
-      for (int j = 0; j < lanes; ++j) scores[j / 2][i + j % 2] = sum_of(dots[j]);
+      for (int j = 0; j < 2 * sharing; ++j) scores[j / 2][i + j % 2] = sum_of(dots[j]);
     }
   }
 

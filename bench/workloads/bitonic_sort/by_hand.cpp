@@ -7,17 +7,29 @@ namespace {
 using namespace bench;
 
 constexpr int length = 1024, vectors = length / lanes;
-constexpr Ints lane = {0, 1, 2, 3, 4, 5, 6, 7};
 
 // Turns floats' bits into integers of the same order, and back. Their minimum is one instruction.
 Ints flip_negatives(Ints bits) { return bits ^ (bits >> 31 & INT32_MAX); }
 
-template <int d>
-Ints exchange(Ints v, Ints ascending) {
-  const Ints other =
-      __builtin_shufflevector(v, v, d, 1 ^ d, 2 ^ d, 3 ^ d, 4 ^ d, 5 ^ d, 6 ^ d, 7 ^ d);
-  const Ints low = v < other ? v : other, high = v > other ? v : other;
-  return ((lane & d) == 0) == ascending ? low : high;
+// Merges each `run` of lanes. Every second run goes the other way.
+template <int run, bool ascending, int d = run / 2>
+Ints merge_lanes(Ints v) {
+  if constexpr (d == 0) {
+    return v;
+  } else {
+    const Ints other = swapped<d>(v);
+    const Ints low = v < other ? v : other, high = v > other ? v : other;
+    constexpr auto source = [](int i) {
+      return (!(i & d) == !(i & run)) == ascending ? i : i + lanes;
+    };
+    return merge_lanes<run, ascending, d / 2>(shuffled<source>(low, high));
+  }
+}
+
+template <int run>
+Ints sort_lanes(Ints v) {
+  if constexpr (run > 2) v = sort_lanes<run / 2>(v);
+  return merge_lanes<run, true>(v);
 }
 
 template <bool ascending>
@@ -30,8 +42,7 @@ void order(Ints& a, Ints& b) {
 template <int count, bool ascending>
 void merge(Ints* keys) {
   if constexpr (count == 1) {
-    const Ints all = Ints{} - static_cast<int>(ascending);
-    *keys = exchange<1>(exchange<2>(exchange<4>(*keys, all), all), all);
+    *keys = merge_lanes<lanes, ascending>(*keys);
   } else {
     for (int i = 0; i < count / 2; ++i) order<ascending>(keys[i], keys[i + count / 2]);
     merge<count / 2, ascending>(keys);
@@ -42,8 +53,7 @@ void merge(Ints* keys) {
 template <int count, bool ascending>
 void sort(Ints* keys) {
   if constexpr (count == 1) {
-    const Ints pairs = exchange<1>(*keys, (lane & 2) == 0);
-    *keys = exchange<1>(exchange<2>(pairs, (lane & 4) == 0), (lane & 4) == 0);
+    *keys = sort_lanes<lanes / 2>(*keys);
   } else {
     sort<count / 2, true>(keys);
     sort<count / 2, false>(keys + count / 2);

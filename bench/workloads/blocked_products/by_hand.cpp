@@ -1,4 +1,4 @@
-// A BLAS's scheme: 6 x 16 results stay in registers, and a panel of b is packed to stay in L1.
+// A BLAS's scheme: 6 rows of results stay in registers, and a panel of b is packed to stay in L1.
 #include "workers/by_hand.hpp"
 #include "workloads/vectors.hpp"
 
@@ -6,21 +6,22 @@ namespace {
 
 using namespace bench;
 
-constexpr int tile_rows = 6, tile_columns = 2 * lanes, depth = 256, block_rows = 192;
+// CPUs with twice the lanes have twice the registers.
+constexpr int across = lanes / 4, tile_rows = 6, tile_columns = across * lanes;
+constexpr int depth = 512 / across, block_rows = 192;
 
-using Panel = Floats[depth][2];
+using Panel = Floats[depth][across];
 
 void multiply_tile(const float* a, const Panel& panel, float* c, int n, bool is_first) {
-  Floats sums[tile_rows][2] = {};
+  Floats sums[tile_rows][across] = {};
 #pragma GCC unroll 4
   for (int k = 0; k < depth; ++k) {
     for (int i = 0; i < tile_rows; ++i) {
-      sums[i][0] += a[i * n + k] * panel[k][0];
-      sums[i][1] += a[i * n + k] * panel[k][1];
+      for (int j = 0; j < across; ++j) sums[i][j] += a[i * n + k] * panel[k][j];
     }
   }
   for (int i = 0; i < tile_rows; ++i) {
-    for (int j = 0; j < 2; ++j) {
+    for (int j = 0; j < across; ++j) {
       float* to = c + i * n + j * lanes;
       store(to, is_first ? sums[i][j] : load(to) + sums[i][j]);
     }
@@ -35,7 +36,8 @@ void product(const float* a, const float* b, float* c, int n) {
       for (int column = 0; column < n; column += tile_columns) {
         Panel panel;
         for (int k = 0; k < depth; ++k) {
-          for (int j = 0; j < 2; ++j) panel[k][j] = load(b + (start + k) * n + column + j * lanes);
+          for (int j = 0; j < across; ++j)
+            panel[k][j] = load(b + (start + k) * n + column + j * lanes);
         }
         for (int row = block; row < block + block_rows; row += tile_rows) {
           multiply_tile(a + row * n + start, panel, c + row * n + column, n, start == 0);

@@ -7,7 +7,7 @@ namespace {
 
 using namespace bench;
 
-// Four sums at once hide the adder's latency. `columns` is a multiple of 32.
+// Four sums at once hide the adder's latency. `columns` is a multiple of four vectors.
 template <class Term>
 float mean_of(int columns, Term term) {
   Floats sums[4] = {};

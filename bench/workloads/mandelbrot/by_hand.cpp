@@ -1,11 +1,12 @@
 #include <cstring>
 
 #include "workers/by_hand.hpp"
+#include "workloads/vectors.hpp"
 
 namespace {
 
-// Two AVX2 registers of pixels, so that one's arithmetic hides the other's latency.
-constexpr int lanes = 16;
+// Two registers of pixels, so that one's arithmetic hides the other's latency.
+constexpr int lanes = 2 * bench::lanes;
 using Floats = float __attribute__((vector_size(lanes * sizeof(float))));
 using Ints = int __attribute__((vector_size(lanes * sizeof(int))));
 

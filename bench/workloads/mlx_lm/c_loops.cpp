@@ -62,7 +62,7 @@ extern "C" void gated_delta(const Bfloat* q, const Bfloat* k, const Bfloat* v, c
       const float decay = std::exp(-std::exp(widened(a_log[head])) *
                                    softplus(widened(a[at]) + widened(dt_bias[head])));
       const float beta = 1 / (1 + std::exp(-widened(b[at])));
-      alignas(32) float query[size], key[size], out[size];
+      alignas(Floats) float query[size], key[size], out[size];
       widen(q + key_at * size, query, size);
       widen(k + key_at * size, key, size);
       const float overlap = row_sum([&](int i) { return load(query + i) * load(key + i); });
@@ -101,7 +101,7 @@ extern "C" void ssm(const Bfloat* x, const Bfloat* a_log, const Bfloat* b, const
     const int head = at % heads;
     const float step = std::clamp(softplus(widened(dt[at]) + widened(dt_bias[head])), 1e-3f, 100.f);
     const float decay = std::exp(-std::exp(widened(a_log[head])) * step);
-    alignas(32) float into[state_size], out_of[state_size];
+    alignas(Floats) float into[state_size], out_of[state_size];
     widen(b + at / heads * state_size, into, state_size);
     widen(c + at / heads * state_size, out_of, state_size);
     for (int first = at * head_size; first < (at + 1) * head_size; first += lanes) {

@@ -5,11 +5,15 @@ namespace {
 
 using namespace bench;
 
+// Each step gives the upper half of each block the last sum of the lower half.
+template <int half = 1>
 Floats running_sums(Floats v) {
-  const Floats zero = {};
-  v += __builtin_shufflevector(v, zero, 8, 0, 1, 2, 8, 4, 5, 6);
-  v += __builtin_shufflevector(v, zero, 8, 8, 0, 1, 8, 8, 4, 5);
-  return v + __builtin_shufflevector(v, zero, 8, 8, 8, 8, 3, 3, 3, 3);
+  v += shuffled<[](int i) { return i & half ? (i & -half) - 1 : lanes; }>(v);
+  if constexpr (2 * half == lanes) {
+    return v;
+  } else {
+    return running_sums<2 * half>(v);
+  }
 }
 
 void scan(const float* x, float* y, int rows, int columns) {

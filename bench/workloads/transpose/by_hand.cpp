@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "workers/by_hand.hpp"
-#include "workloads/vectors.hpp"
+#include "workloads/eights.hpp"
 
 namespace {
 
@@ -13,12 +13,12 @@ constexpr int band = 32;
 void transpose_tiles(const float* in, float* out, int rows, int columns) {
 #pragma omp parallel for firstprivate(in, out, rows, columns)
   for (int first = 0; first < columns; first += band) {
-    for (int y = 0; y < rows; y += lanes) {
-      for (int x = first; x < std::min(first + band, columns); x += lanes) {
-        Floats block[lanes];
-        for (int i = 0; i < lanes; ++i) block[i] = load(in + (y + i) * columns + x);
+    for (int y = 0; y < rows; y += 8) {
+      for (int x = first; x < std::min(first + band, columns); x += 8) {
+        Eight block[8];
+        load(block, in + y * columns + x, columns);
         transpose(block);
-        for (int i = 0; i < lanes; ++i) store(out + (x + i) * rows + y, block[i]);
+        store(out + x * rows + y, block, rows);
       }
     }
   }
