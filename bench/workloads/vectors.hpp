@@ -52,6 +52,24 @@ inline void store(Bfloat* to, Floats values) {
   std::memcpy(to, &rounded, sizeof rounded);
 }
 
+/// `y[i] = f(x[i])`, written past the cache. `y` starts a line, and `n` is a multiple of 32.
+inline void stream_map(const float* x, float* y, int n, auto f) {
+#pragma omp parallel for firstprivate(x, y)
+  for (int first = 0; first < n; first += 32) {
+    alignas(Floats) float results[32];
+    for (const int ahead : {1024, 1040}) __builtin_prefetch(x + first + ahead);
+#pragma omp simd simdlen(32)
+    for (int i = 0; i < 32; ++i) results[i] = f(x[first + i]);
+    for (int i = 0; i < 32; i += lanes) {
+#if __has_builtin(__builtin_nontemporal_store)
+      __builtin_nontemporal_store(load(results + i), reinterpret_cast<Floats*>(y + first + i));
+#else
+      store(y + first + i, load(results + i));
+#endif
+    }
+  }
+}
+
 /// Lane `i` gets lane `source(i)` of `a`, or of `b` for numbers from `lanes` on.
 template <auto source, class Vector>
 Vector shuffled(Vector a, Vector b = Vector{}) {

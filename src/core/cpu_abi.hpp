@@ -32,6 +32,7 @@ struct Variant {
   bool reversed_views = false;   ///< Some argument has `bytes_before`.
   bool constant_inputs = false;  ///< No parameter that is only read overlaps one that is written.
   bool private_accumulators = false;  ///< Each worker has its own table for every accumulator.
+  bool streamed_outputs = false;      ///< Some parameter that is written is larger than the cache.
   bool unguarded = false;
   bool checked = false;  ///< The code reports to the checker: see `CheckSite`.
 

@@ -21,6 +21,8 @@ std::string code_of(const std::string& body, Size3 group_size = 256) {
 
 // Stores are not looked at: each has a loop over the lanes for when it is out of range.
 const auto loads_single_lanes = ContainsRegex("load (float|i32), ptr [^,]*, align 1\n");
+// By the record, or with AVX-512 by the register.
+const auto stores_records = ContainsRegex("store <(4|16) x float>");
 
 TEST(CodeShape, AUnitStrideAccessIsOneVectorMove) {
   const std::string code = code_of("y[i] = sqrt(x[n * 3 + i - 1]);");
@@ -86,8 +88,7 @@ TEST(CodeShape, ARecordAtAnyIndexIsMovedWhole) {
 }
 
 TEST(CodeShape, ElementsThatAreUpdatedInPlaceAreMovedTogether) {
-  EXPECT_THAT(code_of("for (uint k = 0; k < 4; ++k) y[4 * i + k] *= k + 2;"),
-              HasSubstr("store <4 x float>"));
+  EXPECT_THAT(code_of("for (uint k = 0; k < 4; ++k) y[4 * i + k] *= k + 2;"), stores_records);
 }
 
 TEST(CodeShape, AStrideThatIsUsuallyOneHasAVectorPath) {
@@ -132,7 +133,7 @@ TEST(CodeShape, WarpFunctionsAreRegisterOperations) {
 
 TEST(CodeShape, ElementsThatAreTestedOneByOneAreStillMovedTogether) {
   EXPECT_THAT(code_of("for (uint k = 0; k < 4; ++k) if (4 * i + k < n) y[4 * i + k] = k + lane;"),
-              HasSubstr("store <4 x float>"));
+              stores_records);
 }
 
 TEST(CodeShape, AnIndexThatCannotLeaveItsArrayHasNoGuard) {
@@ -161,7 +162,19 @@ TEST(CodeShape, WarpsThatReachEveryBarrierNeedNoStates) {
     threadgroup_barrier(mem_flags::mem_threadgroup);
     y[i] = tile[255 - tid.x];)";
   EXPECT_THAT(code_of("\n#define WHO at.y\n" + body), Not(HasSubstr("round")));
+  EXPECT_THAT(code_of("\n#define WHO n\n" + body), Not(HasSubstr("round")));
   EXPECT_THAT(code_of("\n#define WHO i\n" + body), HasSubstr("round"));
+}
+
+TEST(CodeShape, TheLoopOverWarpsEndsWhenTheRestAreIdle) {
+  const std::string body = R"(
+    threadgroup float tile[256];
+    tile[tid.x] = x[i];
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    if (WHO) y[i] = tile[255 - tid.x];)";
+  const auto ends_early = ContainsRegex("phi i1 .*\\[ false,");
+  EXPECT_THAT(code_of("\n#define WHO tid.x < n\n" + body), ends_early);
+  EXPECT_THAT(code_of("\n#define WHO tid.x >= n\n" + body), Not(ends_early));
 }
 
 TEST(CodeShape, AtomicsOnGroupMemoryArePlain) {

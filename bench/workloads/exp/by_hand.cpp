@@ -1,11 +1,11 @@
 #include "workers/by_hand.hpp"
 #include "workloads/vector_exp.hpp"
+#include "workloads/vectors.hpp"
 
 namespace {
 
 void exponential(const float* x, float* y, int n) {
-#pragma omp parallel for simd simdlen(32)
-  for (int i = 0; i < n; ++i) y[i] = bench::vector_exp(x[i]);
+  bench::stream_map(x, y, n, [](float value) { return bench::vector_exp(value); });
 }
 
 const bench::ByHand entry("exponential", exponential);

@@ -1,12 +1,12 @@
 #include <cmath>
 
 #include "workers/by_hand.hpp"
+#include "workloads/vectors.hpp"
 
 namespace {
 
 void inverse_sqrt(const float* x, float* y, int n) {
-#pragma omp parallel for simd
-  for (int i = 0; i < n; ++i) y[i] = 1.0f / std::sqrt(x[i]);
+  bench::stream_map(x, y, n, [](float value) { return 1.0f / std::sqrt(value); });
 }
 
 const bench::ByHand entry("inverse_sqrt", inverse_sqrt);

@@ -13,9 +13,10 @@ add_library(crosswarp_cpu OBJECT
   widen/access_groups.cpp widen/arithmetic.cpp widen/atomics.cpp widen/butterfly.cpp
   widen/conditions.cpp widen/expectation.cpp widen/fetch_ahead.cpp widen/guard_routines.cpp widen/guards.cpp
   widen/host_calls.cpp widen/interior_test.cpp widen/lanes.cpp widen/long_strides.cpp
-  widen/mask_tests.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/turns.cpp
+  widen/mask_tests.cpp widen/memory.cpp widen/patterns.cpp widen/records.cpp widen/steps.cpp
+  widen/streaming.cpp widen/turns.cpp
   widen/variables.cpp widen/versions.cpp widen/warp_operations.cpp widen/widen.cpp
-  backend.cpp barriers.cpp driver.cpp frame.cpp hoist.cpp link.cpp slow_spots.cpp target.cpp
-  warp_loops.cpp width.cpp)
+  backend.cpp barriers.cpp driver.cpp frame.cpp hoist.cpp idle_warps.cpp link.cpp slow_spots.cpp
+  target.cpp warp_loops.cpp width.cpp)
 target_link_libraries(crosswarp_cpu PUBLIC crosswarp_core crosswarp_llvm)
 target_precompile_headers(crosswarp_cpu REUSE_FROM crosswarp_ir)

@@ -28,6 +28,7 @@
 #include "compiler/cpu/widen/atomics.hpp"
 #include "compiler/cpu/widen/long_strides.hpp"
 #include "compiler/cpu/widen/mask_tests.hpp"
+#include "compiler/cpu/widen/streaming.hpp"
 #include "compiler/cpu/widen/turns.hpp"
 #include "compiler/cpu/widen/variables.hpp"
 #include "compiler/cpu/widen/widen.hpp"
@@ -60,8 +61,9 @@ unsigned choose_batch(const llvm::Function& kernel, const Yields& yields, const 
 }
 
 // A size or a factor is then read once for the launch, and need not be saved at a barrier.
+// It comes after the passes that merge blocks, which would drop the mark.
 void mark_launch_constants(llvm::Argument& input) {
-  if (input.getDereferenceableBytes() == 0) return;
+  if (input.getDereferenceableBytes() == 0 || !input.onlyReadsMemory()) return;
   for (llvm::Instruction* access : ir::uses_of(input).accesses) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(access);
     if (load && load->isSimple() && load->getType()->isIntegerTy() &&
@@ -86,7 +88,6 @@ void assume_of_buffers(llvm::Function& kernel, const LoweredKernel& lowered,
     if (lowered.signature.parameters[buffer.getArgNo()].written) continue;
     if (variant.constant_inputs) buffer.addAttr(llvm::Attribute::NoAlias);
     buffer.addAttr(llvm::Attribute::ReadOnly);
-    if (variant.constant_inputs && !variant.checked) mark_launch_constants(buffer);
   }
 }
 
@@ -95,6 +96,7 @@ class Pipeline {
   Pipeline(const LoweredKernel& kernel, const Variant& variant, bool must_widen = false) {
     plan_.variant = variant;
     llvm::Function& thread = prepare_in_best_form(kernel, must_widen);
+    plan_.streams = variant.streamed_outputs && choose_streamed_outputs(thread, plan_.width);
     Widened widened = widen(thread, plan_.width, unit_, plan_.variant, plan_.order);
     fault_sites_ = std::move(widened.fault_sites);
     loop_locations_ = std::move(widened.loop_locations);
@@ -116,6 +118,7 @@ class Pipeline {
     target_.adopt(*driver_.entry);
     passes_.run(*driver_.entry, "mem2reg,early-cse,simplifycfg,adce");
     hoist_launch_constants(*driver_.entry);
+    hoist_group_constants(*driver_.entry);
     passes_.run(*module_, "globaldce");
     ir::step_done(*driver_.entry, "building the driver");
   }
@@ -208,6 +211,8 @@ class Pipeline {
     ir::step_done(thread, "binding positions");
 
     passes_.run(thread, "scalarizer<load-store>");
+    if (variant.constant_inputs && !variant.checked)
+      llvm::for_each(thread.args(), mark_launch_constants);
     if (!variant.checked && !variant.unguarded) narrow_partial_words(thread, lowered.signature);
     lower_operations(thread);
     lower_narrow_floats(thread);

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/cpu/hoist.hpp"
 #include "compiler/cpu/prepare/positions.hpp"
 #include "compiler/cpu/thread_function.hpp"
 #include "compiler/cpu/widen/turns.hpp"
@@ -64,6 +65,7 @@ class DriverBuilder {
                                                        builder_.CreateSub(count, done)));
       });
     }
+    if (plan_.streams) builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
     builder_.CreateRetVoid();
     return call_;
   }
@@ -154,6 +156,9 @@ class DriverBuilder {
   void for_each_warp(Value* groups, llvm::function_ref<void(Value*, Value*)> body) {
     repeat(groups, 1, [&](Value* group) {
       repeat(warps_, 1, [&](Value* warp) { body(group, warp); });
+      if (plan_.machine.start_state == 0 && !plan_.machine.runs_all_warps) {
+        mark_loop_over_warps(*builder_.GetInsertBlock()->getSinglePredecessor()->getTerminator());
+      }
       advance_group();
     });
   }

@@ -13,6 +13,7 @@ struct DriverPlan {
   Variant variant;
   unsigned width = 0;
   LaneOrder order = LaneOrder::rows;
+  bool streams = false;             ///< Some stores keep no order until a fence.
   unsigned batch_groups = 1;        ///< Groups whose warps take turns with each other.
   std::uint64_t group_bytes = 0;    ///< Of one group's arrays.
   std::uint64_t private_bytes = 0;  ///< Of one warp's arrays.

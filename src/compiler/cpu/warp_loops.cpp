@@ -4,6 +4,8 @@
 
 #include "compiler/cpu/analysis/stages.hpp"
 #include "compiler/cpu/frame.hpp"
+#include "compiler/cpu/hoist.hpp"
+#include "compiler/cpu/idle_warps.hpp"
 #include "compiler/cpu/thread_function.hpp"
 #include "compiler/ir/intrinsics.hpp"
 
@@ -56,6 +58,7 @@ void repeat_for_each_warp(const Stage& stage, const EachWarp& each) {
   builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt32(each.count)), first,
                        end->getSuccessor(0));
   end->eraseFromParent();
+  mark_loop_over_warps(*last->getTerminator());
   warp->addIncoming(builder.getInt32(0), stage.head);
   warp->addIncoming(next, last);
 }
@@ -70,9 +73,11 @@ std::optional<StateMachine> loop_over_warps(llvm::Function& warp, unsigned warps
     if (ir::intrinsic_called(instruction) == ir::Intrinsic::barrier) instruction.eraseFromParent();
   }
   const EachWarp each{warps, private_bytes, keep_between_stages(warp, *found)};
-  for (const Stage& stage : found->stages) {
-    if (has_work_for_each_warp(stage, found->warps_own)) repeat_for_each_warp(stage, each);
-  }
+  std::erase_if(found->stages, [&](const Stage& stage) {
+    return !has_work_for_each_warp(stage, found->warps_own);
+  });
+  for (const Stage& stage : found->stages) repeat_for_each_warp(stage, each);
+  skip_idle_warps(warp, found->stages, warps);
   return StateMachine{.warp = &warp, .frame_bytes = each.frame_bytes, .runs_all_warps = true};
 }
 

@@ -6,8 +6,8 @@
 #include "compiler/cpu/analysis/walk.hpp"
 #include "compiler/cpu/prepare/addresses.hpp"
 #include "compiler/cpu/prepare/yields.hpp"
+#include "compiler/cpu/widen/access_groups.hpp"
 #include "compiler/ir/intrinsics.hpp"
-#include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -31,13 +31,6 @@ unsigned most_carried_floats(llvm::Function& kernel) {
                               }));
   }
   return most;
-}
-
-bool is_gather(Instruction& access, const ShapeAnalysis& analysis) {
-  const llvm::Use* address = ir::address_operand(access);
-  if (!address || !analysis.shape(*address).is_varying()) return false;
-  const llvm::Value* offset = address_of(access).offset;
-  return !offset || analysis.likely_shape(offset).is_varying();
 }
 
 bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) {

@@ -33,7 +33,7 @@ CROSSWARP_FIELDS(KernelTraits, sees_groups, sees_warps, prefers_columns, has_loo
 CROSSWARP_FIELDS(LoweredKernel, signature, traits, bitcode, error, sites, descendants)
 CROSSWARP_FIELDS(FrontEndResult, kernel_names, dependencies, kernels, variables)
 CROSSWARP_FIELDS(cpu::Variant, layout, group_size, edge_groups, large_buffers, reversed_views,
-                 constant_inputs, private_accumulators, unguarded, checked)
+                 constant_inputs, private_accumulators, streamed_outputs, unguarded, checked)
 CROSSWARP_FIELDS(CheckSite, event, location, memory, index, array, array_bytes, element_bytes,
                  bytes, alignment, reads, writes, is_atomic, is_volatile, combines, compares,
                  releases, within_group, may_be_own)

@@ -4,6 +4,7 @@
 
 #include "core/limits.hpp"
 #include "runtime/launch/aliasing.hpp"
+#include "runtime/platform/system.hpp"
 
 namespace crosswarp::cpu {
 namespace {
@@ -23,6 +24,14 @@ Counts free_group_size(const KernelTraits& traits, const Counts& threads, std::u
 }
 
 bool is_large(const Binding& binding) { return binding.extent.bytes() >= large_buffer_bytes; }
+
+bool overflows_cache(const Signature& signature, std::span<const Binding> bindings) {
+  static const std::uint64_t cache_bytes = platform::streaming_threshold_bytes();
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    if (bindings[i].extent.bytes() > cache_bytes && signature.parameters[i].written) return true;
+  }
+  return false;
+}
 
 /// Threads that loop, as in a grid-stride loop, are taken to go through the longest input.
 std::uint64_t expected_updates(const LoweredKernel& kernel, const Launch& launch) {
@@ -110,6 +119,8 @@ LaunchPlan plan_launch(const LoweredKernel& kernel, const Launch& launch, std::u
   plan.variant.reversed_views = std::ranges::any_of(
       launch.bindings, [](const Binding& binding) { return binding.extent.before != 0; });
   plan.variant.constant_inputs = has_constant_inputs(kernel.signature.parameters, launch.bindings);
+  plan.variant.streamed_outputs =
+      plan.variant.constant_inputs && overflows_cache(kernel.signature, launch.bindings);
   plan.variant.unguarded = !launch.safety.guards;
   plan.variant.private_accumulators = wants_private_tables(kernel, launch, workers, plan.is_brief);
   return plan;

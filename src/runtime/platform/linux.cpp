@@ -95,6 +95,13 @@ std::uint64_t usable_memory_bytes() {
   return std::min(physical, cgroup_memory_bytes("/"));
 }
 
+std::uint64_t streaming_threshold_bytes() {
+#if defined(__x86_64__) && defined(_SC_LEVEL3_CACHE_SIZE)
+  if (const auto bytes = sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) return bytes;
+#endif
+  return no_limit;  // Arm's cores notice streams themselves.
+}
+
 std::string installed_library(const char* name, int version) {
   return fmt::format("lib{}.so.{}", name, version);
 }

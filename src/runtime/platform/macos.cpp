@@ -63,6 +63,8 @@ std::span<std::byte> map_pages(std::size_t bytes) {
 
 std::uint32_t usable_cores() { return std::max<std::uint64_t>(1, system_number("hw.activecpu")); }
 
+std::uint64_t streaming_threshold_bytes() { return UINT64_MAX; }
+
 std::uint64_t usable_memory_bytes() { return system_number("hw.memsize"); }
 
 // The loader does not look in Homebrew's folders.

@@ -24,6 +24,9 @@ bool make_executable(std::span<std::byte> pages);
 std::uint32_t usable_cores();
 std::uint64_t usable_memory_bytes();
 
+/// Outputs larger than this are quicker written past the caches. The largest number if none is.
+std::uint64_t streaming_threshold_bytes();
+
 /// Empty if the user has no home.
 std::filesystem::path user_cache_folder();
 

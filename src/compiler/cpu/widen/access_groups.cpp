@@ -175,6 +175,13 @@ std::int64_t element_bytes(const Instruction& access) {
   return llvm::isPowerOf2_64(bits) && bits <= 64 ? bits / 8 : 0;
 }
 
+bool is_gather(Instruction& access, const ShapeAnalysis& analysis) {
+  const llvm::Use* address = ir::address_operand(access);
+  if (!address || !analysis.shape(*address).is_varying()) return false;
+  const llvm::Value* offset = address_of(access).offset;
+  return !offset || analysis.likely_shape(offset).is_varying();
+}
+
 bool is_workers_own(llvm::Value* root) {
   const llvm::Value* object = ir::object_of(root);
   return object && (ir::is_group_memory(*object) || is_private_array(object));

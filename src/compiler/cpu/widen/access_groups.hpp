@@ -64,6 +64,9 @@ class AccessGroups {
 /// The size of the vector element that an access moves, or 0 if its type cannot be one.
 std::int64_t element_bytes(const llvm::Instruction& access);
 
+/// Whether it is an access whose lanes have unrelated addresses.
+bool is_gather(llvm::Instruction& access, const ShapeAnalysis& analysis);
+
 /// As in `y[k] += x`: the next thing to change memory, if it writes what `load` has read.
 llvm::Instruction* store_that_updates(llvm::Instruction& load);
 

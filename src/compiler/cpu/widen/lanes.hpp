@@ -100,6 +100,7 @@ class Lanes {
   struct Transposed {
     Values columns;
     llvm::SmallVector<Values> tiles;
+    std::int64_t block_bytes = 0;
   };
   llvm::DenseMap<const llvm::Value*, Transposed> transposed;  ///< By the first column.
 

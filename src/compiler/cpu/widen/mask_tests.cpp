@@ -37,6 +37,17 @@ class MaskTests {
     test.eraseFromParent();
   }
 
+  /// The difference between two masks of first lanes may be one lane, which is quicker to find.
+  void find_one_lane(llvm::Instruction& mask) {
+    builder_.SetInsertPoint(&mask);
+    Value* lane = one_lane_of(&mask, 0);
+    if (!lane) return;
+    Value* bit =
+        builder_.CreateShl(builder_.getInt32(1), builder_.CreateTrunc(lane, mask.getType()));
+    mask.replaceAllUsesWith(builder_.CreateSelect(
+        builder_.CreateICmpULT(lane, builder_.getInt64(width_)), bit, builder_.getInt32(0)));
+  }
+
   void expand(llvm::CallInst& call) {
     builder_.SetInsertPoint(&call);
     Value* count = call.getArgOperand(0);
@@ -96,12 +107,14 @@ class MaskTests {
   }
 
   /// As `i == n` is found from `i < n` and `i <= n`.
-  Value* are_same(Value* a, Value* b, unsigned depth) {
+  Value* one_lane_of(Value* mask, unsigned depth) {
+    using namespace llvm::PatternMatch;
+    Value* a = nullptr;
+    Value* b = nullptr;
+    if (!match(mask, m_Xor(m_Value(a), m_Value(b)))) return nullptr;
     a = count_of(a, depth);
     b = a ? count_of(b, depth) : nullptr;
-    using namespace llvm::PatternMatch;
-    if (!b || !match(b, m_Add(m_Specific(a), m_One()))) return nullptr;
-    return builder_.CreateICmpUGE(a, builder_.getInt64(width_));
+    return b && match(b, m_Add(m_Specific(a), m_One())) ? a : nullptr;
   }
 
   /// Whether every lane's bit is `set`. Null if only the mask tells.
@@ -117,7 +130,9 @@ class MaskTests {
     if (depth == 0) return nullptr;
     if (match(mask, m_ZExtOrSelf(m_BitCast(m_Value(a))))) return is_all_in_vector(a, set);
     if (match(mask, m_Xor(m_Value(a), m_SpecificInt(full_)))) return is_all(a, !set, depth - 1);
-    if (!set && match(mask, m_Xor(m_Value(a), m_Value(b)))) return are_same(a, b, depth - 1);
+    if (Value* lane = set ? nullptr : one_lane_of(mask, depth - 1)) {
+      return builder_.CreateICmpUGE(lane, builder_.getInt64(width_));
+    }
     if (set ? !match(mask, m_And(m_Value(a), m_Value(b)))
             : !match(mask, m_Or(m_Value(a), m_Value(b)))) {
       return nullptr;
@@ -161,6 +176,7 @@ void simplify_mask_tests(llvm::Function& warp, unsigned width, const VectorUnit&
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(warp))) {
     if (auto* test = llvm::dyn_cast<llvm::ICmpInst>(&instruction)) tests.simplify(*test);
   }
+  for (llvm::Instruction& instruction : llvm::instructions(warp)) tests.find_one_lane(instruction);
   passes.run(warp, "adce,simplifycfg");
   sink_between_stops(warp, passes);
   llvm::Function* marker = warp.getParent()->getFunction(marker_name);

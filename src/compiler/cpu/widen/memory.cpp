@@ -10,6 +10,7 @@
 #include "compiler/cpu/widen/fetch_ahead.hpp"
 #include "compiler/cpu/widen/patterns.hpp"
 #include "compiler/cpu/widen/records.hpp"
+#include "compiler/cpu/widen/streaming.hpp"
 #include "compiler/ir/memory_objects.hpp"
 
 namespace crosswarp::cpu {
@@ -208,6 +209,16 @@ class AccessWidener {
   }
 
   Values store(llvm::ArrayRef<Value*> bases) {
+    const auto streamed = [&] {
+      stream_pattern(lanes_, pattern_, bases, stored_);
+      return Values{};
+    };
+    return lanes_.choose(
+        can_stream(lanes_, group_, pattern_, bases), streamed, [&] { return store_cached(bases); },
+        1);
+  }
+
+  Values store_cached(llvm::ArrayRef<Value*> bases) {
     fetch_ahead(lanes_, group_, pattern_, bases);
     if (can_blend() && !lanes_.is_full()) {
       Value* old = load_pattern(lanes_, pattern_, bases).front();

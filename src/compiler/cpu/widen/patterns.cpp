@@ -119,6 +119,13 @@ bool is_regular(const Pattern& pattern) {
   return llvm::all_of(pattern.fields, fits);
 }
 
+bool is_dense(const Pattern& pattern) {
+  return llvm::all_of(llvm::seq(pattern.shape.leaders()), [&](unsigned segment) {
+    const auto found = runs(pattern, segment * pattern.shape.segment);
+    return found.front().sources.size() == pattern.shape.segment * pattern.fields.size();
+  });
+}
+
 bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit) {
   if (!is_regular(pattern)) return false;
   const unsigned count = lanes_per_register(pattern, unit);

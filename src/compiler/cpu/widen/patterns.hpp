@@ -27,6 +27,9 @@ struct Pattern {
 /// Whether the distances are whole numbers of elements, and not huge.
 bool is_regular(const Pattern& pattern);
 
+/// Whether each segment touches no byte twice, and leaves no gap.
+bool is_dense(const Pattern& pattern);
+
 /// Whether vector moves would beat one move for each lane.
 bool is_worth_loading(const Pattern& pattern, const VectorUnit& unit);
 bool is_worth_storing(const Pattern& pattern);

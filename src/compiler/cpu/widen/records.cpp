@@ -27,11 +27,19 @@ bool fills_units(const Pattern& pattern, std::int64_t unit) {
 }
 
 // Whether each block's worth of lanes has its `bytes` side by side.
-bool fills_blocks(const Shape& shape, std::int64_t bytes) {
-  const unsigned together = block_bytes / bytes;
+bool fills_blocks(const Shape& shape, std::int64_t bytes, std::int64_t block = block_bytes) {
+  const unsigned together = block / bytes;
   return shape.segment >= together && llvm::all_of(llvm::seq(shape.width), [&](unsigned lane) {
            return lane % together == 0 || shape.offsets[lane] - shape.offsets[lane - 1] == bytes;
          });
+}
+
+// CPUs with registers this wide can pick any words from two of them.
+bool fills_wide_registers(const Lanes& lanes, const Pattern& pattern) {
+  const std::int64_t bytes = record_bytes(pattern);
+  return lanes.unit.bytes >= 64 && lanes.width * word_bytes >= lanes.unit.bytes &&
+         bytes < lanes.unit.bytes && llvm::isPowerOf2_64(bytes) &&
+         fills_blocks(pattern.shape, bytes, lanes.unit.bytes);
 }
 
 // Moves records by way of 16-byte blocks, within which every CPU can interleave two registers.
@@ -43,7 +51,10 @@ class Transposer {
         builder_(lanes.builder),
         pattern_(pattern),
         bases_(bases),
-        block_(block_bytes / pattern.element_bytes),
+        block_bytes_(pattern.element_bytes == word_bytes && fills_wide_registers(lanes, pattern)
+                         ? lanes.unit.bytes
+                         : block_bytes),
+        block_(block_bytes_ / pattern.element_bytes),
         registers_(std::min<unsigned>(block_, pattern.fields.size())),
         length_(std::min<unsigned>(lanes.width, lanes.unit.bytes / pattern.element_bytes)) {}
 
@@ -69,14 +80,15 @@ class Transposer {
         rows.push_back(concatenate(builder_, blocks));
       }
       tiles.push_back(rows);
-      for (const auto& [index, column] : llvm::enumerate(interleaved(rows, block_))) {
+      for (const auto& [index, column] : llvm::enumerate(
+               block_bytes_ == block_bytes ? interleaved(rows, block_) : separated(rows))) {
         parts[field(start, index)].push_back(column);
       }
     });
     Values vectors;
     for (const Values& part : parts) vectors.push_back(concatenate(builder_, part));
     const Values columns = in_order(vectors);
-    lanes_.transposed[columns.front()] = {columns, tiles};
+    lanes_.transposed[columns.front()] = {columns, tiles, block_bytes_};
     return vectors;
   }
 
@@ -92,8 +104,9 @@ class Transposer {
       for (unsigned index = 0; index < registers_; ++index) {
         columns.push_back(slice(vectors[field(start, index)], first, length_));
       }
-      const Values rows =
-          source.columns == ordered ? source.tiles[tile++] : interleaved(columns, registers_);
+      const Values rows = source.columns == ordered && source.block_bytes == block_bytes_
+                              ? source.tiles[tile++]
+                              : interleaved(columns, registers_);
       for (unsigned lane = 0; lane < length_; lane += block_) {
         for (unsigned row = 0; row < registers_; ++row) {
           builder_.CreateAlignedStore(slice(rows[row], lane, block_),
@@ -108,12 +121,13 @@ class Transposer {
   void for_each_tile(llvm::function_ref<void(unsigned first_lane, std::int64_t start)> visit) {
     const auto [low, high] = std::ranges::minmax(pattern_.fields);
     for (unsigned first = 0; first < lanes_.width; first += length_) {
-      for (std::int64_t start = low; start <= high; start += block_bytes) visit(first, start);
+      for (std::int64_t start = low; start <= high; start += block_bytes_) visit(first, start);
     }
   }
 
   Value* load_block(unsigned first_lane, std::int64_t start) {
-    const bool is_whole = fills_blocks(pattern_.shape, registers_ * pattern_.element_bytes);
+    const bool is_whole =
+        fills_blocks(pattern_.shape, registers_ * pattern_.element_bytes, block_bytes_);
     const unsigned length = is_whole ? block_ : registers_;
     Values pieces;
     for (unsigned lane = first_lane; pieces.size() * length < block_; ++lane) {
@@ -160,10 +174,25 @@ class Transposer {
     return rows;
   }
 
+  // The reverse, which takes fewer rounds if a block is a whole register.
+  Values separated(Values rows) {
+    for (unsigned round = 1; round < registers_; round *= 2) {
+      Values next;
+      for (unsigned row = 0; row < registers_; ++row) {
+        const unsigned pair = 2 * row % registers_;
+        next.push_back(builder_.CreateShuffleVector(
+            rows[pair], rows[pair + 1], llvm::createStrideMask(2 * row / registers_, 2, length_)));
+      }
+      rows = next;
+    }
+    return rows;
+  }
+
   Lanes& lanes_;
   llvm::IRBuilder<>& builder_;
   const Pattern& pattern_;
   llvm::ArrayRef<Value*> bases_;
+  std::int64_t block_bytes_;
   unsigned block_;      ///< Elements in a block.
   unsigned registers_;  ///< In a tile.
   unsigned length_;     ///< Lanes in a tile.
@@ -272,6 +301,9 @@ bool has_records(const Pattern& pattern, bool to_load) {
 }
 
 Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
+  if (pattern.holds_halves && Words::suit(pattern) && fills_wide_registers(lanes, pattern)) {
+    if (Values vectors = load_as_words(lanes, pattern, bases); !vectors.empty()) return vectors;
+  }
   if (Transposer::suits(pattern)) return Transposer(lanes, pattern, bases).load();
   if (!has_records(pattern, true)) return {};
   const auto chunks = chunks_of(pattern);
@@ -289,7 +321,8 @@ Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*>
 bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
                    llvm::ArrayRef<Value*> vectors) {
   if (!has_separate_records(pattern)) return false;
-  if (Transposer::suits(pattern)) {
+  if (Transposer::suits(pattern) &&
+      !(Words::suit(pattern) && fills_wide_registers(lanes, pattern))) {
     Transposer(lanes, pattern, bases).store(vectors);
     return true;
   }

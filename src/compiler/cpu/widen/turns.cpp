@@ -1,6 +1,7 @@
 #include "compiler/cpu/widen/turns.hpp"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/cpu/thread_function.hpp"
@@ -65,6 +66,16 @@ void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop) 
         return Values{};
       },
       Lanes::nearly_always);
+}
+
+bool counts_turns(const llvm::Instruction& instruction) {
+  using namespace llvm::PatternMatch;
+  const Value* counter = instruction.getModule()->getNamedGlobal(counter_name);
+  if (!counter) return false;
+  const auto has_turns =
+      m_SpecificICmp(llvm::CmpInst::ICMP_NE, m_Sub(m_Load(m_Specific(counter)), m_One()), m_Zero());
+  return match(&instruction, m_Store(m_Value(), m_Specific(counter))) ||
+         match(&instruction, m_Br(has_turns, m_BasicBlock(), m_BasicBlock()));
 }
 
 void add_early_ends(llvm::Function& warp) {

@@ -8,6 +8,9 @@ namespace crosswarp::cpu {
 /// At the start of each turn of the loop that has this number.
 void count_turn(Lanes& lanes, const llvm::Function& thread, std::uint32_t loop);
 
+/// Whether it is the store of that count, or the branch whose first side is the usual one.
+bool counts_turns(const llvm::Instruction& instruction);
+
 /// Adds the returns for a launch that is stopped. Any earlier, they would seem to skip barriers.
 void add_early_ends(llvm::Function& warp);
 
