@@ -200,3 +200,27 @@ def test_lanes_stay_in_step_through_volatile_device_memory():
     x, y = RNG.integers(64, size=starts[-1]).astype("i4"), np.zeros(128, "i4")
     exchange(starts, x, y, groups=1, group_size=64)
     np.testing.assert_array_equal(y[64:], np.add.reduceat(x[x], starts[:-1])[np.arange(64) ^ 1])
+
+
+def test_a_long_kernel_whose_lanes_keep_parting():
+    stages = 30
+    sort = kernel(
+        "device const int* x, device int* y, constant uint& n, uint step [[threads_per_grid]]",
+        "for (uint row = i; row < n; row += step) { int own[8], total = 0, length;"
+        + "".join(
+            f"""length = 1 + (row + {stage}) % 8;
+            for (int k = 0; k < length; ++k) {{
+              int at = k, value = x[row + {stage} + k];
+              for (; at > 0 && own[at - 1] > value; --at) own[at] = own[at - 1];
+              own[at] = value;
+            }}
+            total += own[length / 2];"""
+            for stage in range(stages)
+        )
+        + "y[row] = total; }",
+    )
+    x, y = RNG.integers(1, 1000, 400).astype("i4"), np.zeros(300, "i4")
+    sort(x, y, len(y), groups=2, group_size=64)
+    for row, total in enumerate(y):
+        runs = (np.sort(x[at : at + 1 + at % 8]) for at in range(row, row + stages))
+        assert total == sum(run[len(run) // 2] for run in runs)

@@ -170,7 +170,10 @@ class Pipeline {
       plan_.order = LaneOrder::columns;
     }
     llvm::Function& thread = prepare(source, kernel);
-    if (must_widen || !is_quicker_unwidened(thread, plan_.width)) return thread;
+    if (must_widen || yields_.for_waiting ||
+        !(is_quicker_unwidened(thread, plan_.width) ||
+          is_too_divergent_to_widen(thread, plan_.width)))
+      return thread;
     plan_.width = 1;
     return prepare(load(kernel), kernel);
   }
@@ -192,8 +195,11 @@ class Pipeline {
     assume_of_buffers(kernel, lowered, variant);
     if (lowered.traits.has_loops) keep_critical_sections_in_their_loops(kernel);
     passes_.run(kernel, "lower-switch,fix-irreducible,loop-simplify");
-    plan_.batch_groups = choose_batch(kernel, insert_yields(kernel), plan_);
-    if (plan_.batch_groups * max_warps(variant, plan_.width) == 1 && !variant.checked) {
+    yields_ = insert_yields(kernel);
+    // A kernel is given one lane only if its threads need not take turns.
+    plan_.batch_groups = plan_.width == 1 ? 1 : choose_batch(kernel, yields_, plan_);
+    if (plan_.width == 1 ||
+        (plan_.batch_groups * max_warps(variant, plan_.width) == 1 && !variant.checked)) {
       remove_stops(kernel);
     }
 
@@ -250,6 +256,7 @@ class Pipeline {
   ir::Passes passes_{&target_.machine()};
   VectorUnit unit_;
   DriverPlan plan_;
+  Yields yields_;
   Driver driver_;
   std::vector<FaultSite> fault_sites_;
   std::vector<std::string> loop_locations_;

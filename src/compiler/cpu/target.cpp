@@ -10,6 +10,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/cpu/processor.hpp"
@@ -33,8 +34,17 @@ Processor for_elf(Processor processor) {
   return processor;
 }
 
+// Guards give a kernel thousands of blocks, in whose number two of LLVM's passes are quadratic.
+void bound_slow_passes() {
+  for (const auto& [name, value] :
+       {std::pair("cgpp-huge-func", "100"), std::pair("grow-region-complexity-budget", "200")}) {
+    if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))
+      option->addOccurrence(0, name, value);
+  }
+}
+
 const Processor& processor() {
-  static const Processor chosen = for_elf(chosen_processor());
+  static const Processor chosen = (bound_slow_passes(), for_elf(chosen_processor()));
   return chosen;
 }
 

@@ -20,6 +20,8 @@ constexpr unsigned several_carried = 4;
 constexpr unsigned many_carried = 12;
 // A gather costs about as much for each lane as this many scalar instructions.
 constexpr unsigned instructions_per_gather = 8;
+constexpr unsigned long_kernel = 1000;  // Instructions.
+constexpr int many_divergent_loops = 16;
 
 unsigned most_carried_floats(llvm::Function& kernel) {
   const llvm::DominatorTree dominators(kernel);
@@ -49,6 +51,18 @@ bool is_mostly_own_walks(const llvm::Loop& loop, const ShapeAnalysis& analysis) 
   return walks && size <= gathers * instructions_per_gather;
 }
 
+// Unlike a strided loop, whose lanes all end in its last turn or two.
+bool ends_anywhere(const llvm::Loop& loop, const ShapeAnalysis& analysis) {
+  llvm::SmallVector<llvm::BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  return llvm::any_of(exiting, [&](const llvm::BasicBlock* block) {
+    const auto* condition = llvm::dyn_cast<Instruction>(block->getTerminator()->getOperand(0));
+    return condition && llvm::any_of(condition->operands(), [&](const llvm::Value* operand) {
+             return analysis.shape(operand).is_varying();
+           });
+  });
+}
+
 }  // namespace
 
 bool has_warp_bounds(llvm::Function& kernel) {
@@ -73,6 +87,19 @@ bool is_quicker_unwidened(llvm::Function& thread, unsigned width) {
   return !loops.empty() && llvm::all_of(loops, [&](const llvm::Loop* loop) {
     return is_mostly_own_walks(*loop, analysis);
   });
+}
+
+bool is_too_divergent_to_widen(llvm::Function& thread, unsigned width) {
+  const auto is_barrier = [](auto& each) {
+    return ir::intrinsic_called(each) == ir::Intrinsic::barrier;
+  };
+  if (thread.getInstructionCount() < long_kernel ||
+      llvm::any_of(llvm::instructions(thread), is_barrier))
+    return false;
+  const ShapeAnalysis analysis(thread, width);
+  return llvm::count_if(analysis.control().loops().getLoopsInPreorder(),
+                        [&](const llvm::Loop* loop) { return ends_anywhere(*loop, analysis); }) >=
+         many_divergent_loops;
 }
 
 }  // namespace crosswarp::cpu

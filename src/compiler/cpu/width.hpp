@@ -15,4 +15,8 @@ unsigned choose_width(llvm::Function& kernel, const VectorUnit& unit);
 // through its own part of an array, for its own number of turns, and compute little.
 bool is_quicker_unwidened(llvm::Function& thread, unsigned width);
 
+// Whether it is long and its lanes keep parting, as in clipping polygons. Vectors would gain
+// little, and take ten times as long to compile.
+bool is_too_divergent_to_widen(llvm::Function& thread, unsigned width);
+
 }  // namespace crosswarp::cpu
