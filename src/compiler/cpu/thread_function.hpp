@@ -35,4 +35,10 @@ inline llvm::Value* load_invariant(llvm::IRBuilderBase& builder, llvm::Type* typ
   return load;
 }
 
+/// Of data that will be read, into every cache.
+inline void create_prefetch(llvm::IRBuilderBase& builder, llvm::Value* address) {
+  builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
+                          {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
 }  // namespace crosswarp::cpu

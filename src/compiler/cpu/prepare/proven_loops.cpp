@@ -104,6 +104,7 @@ class LoopProver {
         llvm::MDBuilder(before->getContext()).createLikelyBranchWeights());
     join_exits();
     count_from_zero(copy);
+    fetch_later_stretches(copy);
   }
 
  private:
@@ -197,6 +198,19 @@ class LoopProver {
     if (latch.getSuccessor(0) != copy.getHeader()) latch.swapSuccessors();
     latch.setCondition(builder_.CreateICmpNE(turn, last_turn_));
     mark_proven(latch);
+  }
+
+  // The next threads' stretches usually follow this one's. A CPU's own prefetcher loses ground each
+  // time that it mispredicts a loop's end.
+  void fetch_later_stretches(llvm::Loop& copy) {
+    builder_.SetInsertPoint(copy.getLoopPreheader()->getTerminator());
+    for (const auto& [offset, walked] : counted_.offsets) {
+      Value* root = address_of(*walked.accesses.front()).root;
+      for (const std::int64_t distance : {2048, 2048 + 64}) {
+        Value* ahead = create_address(builder_, {root, starts_[offset], distance});
+        create_prefetch(builder_, ahead);
+      }
+    }
   }
 
   const CountedLoop& counted_;

@@ -92,11 +92,7 @@ void fetch_ahead(Lanes& lanes, const AccessGroup& group, const Pattern& pattern,
     const Span span = pattern.span(segment);
     Value* start = builder.CreateAddrSpaceCast(base, builder.getPtrTy());
     for (std::int64_t line = 0; line < span.bytes; line += line_bytes) {
-      Value* address = create_address(builder, {start, distance, span.start + line});
-      // To be read, kept in every cache, and data.
-      builder.CreateIntrinsic(
-          llvm::Intrinsic::prefetch, {address->getType()},
-          {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+      create_prefetch(builder, create_address(builder, {start, distance, span.start + line}));
     }
   }
 }
