@@ -167,3 +167,25 @@ def test_warps_that_skip_whole_pages_keep_their_own_sums(turns):
         mixed = (expected ^ expected >> 7) * 31 + x[turn, :, k]
         expected = np.where(turn < counts, mixed, expected)
     np.testing.assert_array_equal(y, expected[::-1])
+
+
+@pytest.mark.parametrize("group", [8, 32, 64])
+@pytest.mark.parametrize("memory", ["threadgroup", "device"])
+def test_a_barrier_holds_after_loops_that_suit_scalar_code(memory, group):
+    shared = (
+        "threadgroup int sums[64]" if memory == "threadgroup" else "auto sums = spare + i - tid"
+    )
+    exchange = kernel(
+        "device const int* starts, device const int* x, device int* spare, device int* y",
+        f"""{shared};
+        int sum = 0;
+        for (int k = starts[i]; k < starts[i + 1]; ++k) sum += x[k];
+        sums[tid] = sum;
+        threadgroup_barrier(mem_flags::mem_{memory});
+        y[i] = sums[{group} - 1 - tid];""",
+    )
+    starts = np.cumsum(RNG.integers(1, 9, 2 * group + 1)).astype("i4")
+    x = RNG.integers(1, 1000, starts[-1]).astype("i4")
+    spare, y = np.zeros((2, 2, group), "i4")
+    exchange(starts, x, spare, y, groups=2, group_size=group)
+    np.testing.assert_array_equal(y, np.add.reduceat(x, starts[:-1]).reshape(2, -1)[:, ::-1])

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/cpu/barriers.hpp"
@@ -169,8 +170,10 @@ class Pipeline {
         variant.group_size[2] == 1) {
       plan_.order = LaneOrder::columns;
     }
+    // Preparing a group of one warp removes them.
+    const bool has_barriers = llvm::any_of(llvm::instructions(source), is_stop);
     llvm::Function& thread = prepare(source, kernel);
-    if (must_widen || yields_.for_waiting ||
+    if (must_widen || has_barriers || yields_.for_waiting ||
         !(is_quicker_unwidened(thread, plan_.width) ||
           is_too_divergent_to_widen(thread, plan_.width)))
       return thread;

@@ -90,12 +90,7 @@ bool is_quicker_unwidened(llvm::Function& thread, unsigned width) {
 }
 
 bool is_too_divergent_to_widen(llvm::Function& thread, unsigned width) {
-  const auto is_barrier = [](auto& each) {
-    return ir::intrinsic_called(each) == ir::Intrinsic::barrier;
-  };
-  if (thread.getInstructionCount() < long_kernel ||
-      llvm::any_of(llvm::instructions(thread), is_barrier))
-    return false;
+  if (thread.getInstructionCount() < long_kernel) return false;
   const ShapeAnalysis analysis(thread, width);
   return llvm::count_if(analysis.control().loops().getLoopsInPreorder(),
                         [&](const llvm::Loop* loop) { return ends_anywhere(*loop, analysis); }) >=
