@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -21,7 +22,7 @@ LONG_OVER_SHORT = Ratio("Growth", LONG, SHORT)
 SHARE_OF_LIMIT = Ratio("Time over 5 s", OURS, OURS, allowance=lambda _: 5)
 GROWTH = Table("growth", "Compile time", [SHORT, LONG], [LONG_OVER_SHORT])
 LONGEST = Table("longest", "Compile time", [OURS], [SHARE_OF_LIMIT], shows_settings=True)
-TURNS = 2
+TURNS = 3
 """Each is long enough to even out the noise."""
 
 
@@ -54,7 +55,9 @@ def growth(session: Session, contender: Contender, stack: ExitStack) -> Entry:
     def take_turn() -> list[float]:
         if next(turns, None) is None:
             return []
-        return [time_to_result(session, staged_job(STAGES[contender]), lambda: worker)]
+        # In turns of equal length, the short kernel cannot slip between a busy machine's bursts.
+        jobs = [staged_job(STAGES[contender]) for _ in range(STAGES[LONG] // STAGES[contender])]
+        return [fmean(time_to_result(session, job, lambda: worker) for job in jobs)]
 
     return Entry(take_turn)
 

@@ -107,13 +107,16 @@ void mark_loop_over_warps(Instruction& latch) {
 }
 
 void hoist_group_constants(llvm::Function& entry) {
+  const auto is_marked = [](const llvm::BasicBlock& block) {
+    return block.getTerminator()->hasMetadata(mark_name);
+  };
+  if (llvm::none_of(entry, is_marked)) return;
   const llvm::LoopInfo loops{llvm::DominatorTree(entry)};
   const llvm::BranchProbabilityInfo odds(entry, loops);
   const llvm::BlockFrequencyInfo frequencies(entry, odds, loops);
   for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
     const llvm::BasicBlock* latch = loop->getLoopLatch();
-    if (latch && latch->getTerminator()->hasMetadata(mark_name))
-      hoist_from(*loop, loops, frequencies);
+    if (latch && is_marked(*latch)) hoist_from(*loop, loops, frequencies);
   }
 }
 
