@@ -117,7 +117,6 @@ inline uint update_at_once(device const Index* refs, Part part, Updates updates,
     Position greatest = 0;
     for (uint warp = 0; warp < ring_warps; ++warp) {
       const uint start = begin + warp * warp_lanes;
-      prefetch_stream(target.x + in_x(job, start, 0));
       const Position index = Position(refs[in_refs(job, start + target.lane)]);
       greatest = max(greatest, index);
       updates.ring.offsets[warp * warp_lanes + target.lane] = part.offset_of(uint(index));
@@ -125,10 +124,13 @@ inline uint update_at_once(device const Index* refs, Part part, Updates updates,
     if (simd_any(greatest >= plain_bins)) break;
     sync_lanes();
     if (target.lane == 0) {
-      for (uint eighth = 0; eighth < ring_lanes / 8; ++eighth) {
+      for (uint first = 0; first < ring_lanes; first += 16) {
+        // In one burst, these would wait for each other, and the updates for them.
+        prefetch_stream<16, 1024>(target.x + in_x(job, begin + first, 0));
+        prefetch_stream<16, 2048>(refs + in_refs(job, begin + first));
 #pragma unroll
-        for (uint k = 0; k < 8; ++k) {
-          const uint at = eighth * 8 + k;
+        for (uint k = 0; k < 16; ++k) {
+          const uint at = first + k;
           if (MODE == BUCKETS) prefetch(target.row_at(updates.ring.offsets[(at + 32) % ring_lanes]));
           target.update(updates.ring.offsets[at], value_at(target.x, job, begin + at, 0));
         }

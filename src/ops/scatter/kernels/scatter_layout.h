@@ -60,11 +60,11 @@ inline void prefetch(device const void* address) {
 #endif
 }
 
-/// For a kernel that reads a warp of elements at a time, and is at `first`.
-template <class T>
+/// For a kernel that reads `count` elements at a time, and is at `first`.
+template <uint count = warp_lanes, uint ahead = 16 * warp_lanes, class T>
 void prefetch_stream(device const T* first) {
-  for (uint line = 0; line < warp_lanes * sizeof(T); line += 64) {
-    prefetch((device const char*)(first + 16 * warp_lanes) + line);
+  for (uint line = 0; line < count * sizeof(T); line += 64) {
+    prefetch((device const char*)(first + ahead) + line);
   }
 }
 
