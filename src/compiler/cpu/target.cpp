@@ -44,7 +44,10 @@ void bound_slow_passes() {
 }
 
 const Processor& processor() {
-  static const Processor chosen = (bound_slow_passes(), for_elf(chosen_processor()));
+  static const Processor chosen = [] {
+    bound_slow_passes();
+    return for_elf(chosen_processor());
+  }();
   return chosen;
 }
 

@@ -77,7 +77,7 @@ std::optional<StateMachine> loop_over_warps(llvm::Function& warp, unsigned warps
     return !has_work_for_each_warp(stage, found->warps_own);
   });
   for (const Stage& stage : found->stages) repeat_for_each_warp(stage, each);
-  hoist_launch_constants(warp);
+  hoist_launch_constants(warp);  // A bound that is loaded in a loop would seem to vary.
   skip_idle_warps(warp, found->stages, warps);
   return StateMachine{.warp = &warp, .frame_bytes = each.frame_bytes, .runs_all_warps = true};
 }

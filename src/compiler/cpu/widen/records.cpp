@@ -222,6 +222,10 @@ struct Words {
   Values bases;
 };
 
+bool are_halves_quicker_as_words(const Lanes& lanes, const Pattern& pattern) {
+  return pattern.holds_halves && Words::suit(pattern) && fills_wide_registers(lanes, pattern);
+}
+
 Value* field_in(Lanes& lanes, Value* words, std::int64_t byte, llvm::Type* element) {
   llvm::IRBuilder<>& builder = lanes.builder;
   return builder.CreateTruncOrBitCast(builder.CreateLShr(words, byte * 8),
@@ -301,7 +305,7 @@ bool has_records(const Pattern& pattern, bool to_load) {
 }
 
 Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases) {
-  if (pattern.holds_halves && Words::suit(pattern) && fills_wide_registers(lanes, pattern)) {
+  if (are_halves_quicker_as_words(lanes, pattern)) {
     if (Values vectors = load_as_words(lanes, pattern, bases); !vectors.empty()) return vectors;
   }
   if (Transposer::suits(pattern)) return Transposer(lanes, pattern, bases).load();
@@ -321,8 +325,7 @@ Values load_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*>
 bool store_records(Lanes& lanes, const Pattern& pattern, llvm::ArrayRef<Value*> bases,
                    llvm::ArrayRef<Value*> vectors) {
   if (!has_separate_records(pattern)) return false;
-  if (Transposer::suits(pattern) &&
-      !(Words::suit(pattern) && fills_wide_registers(lanes, pattern))) {
+  if (Transposer::suits(pattern) && !are_halves_quicker_as_words(lanes, pattern)) {
     Transposer(lanes, pattern, bases).store(vectors);
     return true;
   }
